@@ -1,0 +1,1 @@
+"""From text to validated settings. Light: the Snakefile imports it on every run."""

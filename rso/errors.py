@@ -1,0 +1,15 @@
+"""The one kind of error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class RsoError(Exception):
+    """A fault in a config, a user's code or a file. The message says what to do about it."""
+
+
+def suggestion(word: str, valid: Iterable[str]) -> str:
+    """Name the valid word nearest to `word`, or all of them if none is near."""
+    valid = list(valid)
+    nearest = get_close_matches(word, valid, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(valid)}"

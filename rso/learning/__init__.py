@@ -1,0 +1,1 @@
+"""The one train-and-test loop, and the learners that plug into it."""

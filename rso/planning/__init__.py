@@ -1,0 +1,1 @@
+"""What a run has left to do. Light: the Snakefile imports it on every run."""

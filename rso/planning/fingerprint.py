@@ -1,0 +1,119 @@
+"""Fingerprints of code. They change when its meaning may have, and not with comments or dates."""
+
+import ast
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+
+from rso.config.operators import locate
+from rso.config.setting import Setting
+from rso.errors import RsoError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+# These shape a trial only through its setting, or not at all.
+_NOT_FOLLOWED = ("rso.config", "rso.errors")
+_INSTALLED = {Path(sysconfig.get_path(key)).resolve() for key in ("stdlib", "purelib", "platlib")}
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    hashes = (sha256(part.encode() if isinstance(part, str) else part).digest() for part in parts)
+    return sha256(b"".join(hashes)).hexdigest()[:16]
+
+
+def trial_code(setting: Setting) -> str:
+    """The code behind one setting: the loop, its learner, its environment and its operator."""
+    roots: list[tuple[Path, str | None]] = [
+        (PACKAGE / "learning/trials.py", None),
+        (PACKAGE / f"learning/{setting.learner}.py", None),
+        (PACKAGE / f"environments/{setting.environment.engine}.py", None),
+        (PACKAGE / "storage.py", "write_trial"),
+        *((Path(source), None) for source in setting.environment.sources),
+    ]
+    return code_of([*roots, locate(setting.target)] if setting.target else roots)
+
+
+def code_of(roots: Iterable[tuple[Path, str | None]]) -> str:
+    """The fingerprint of files, or of one function in each, with the local files they import."""
+    texts: dict[tuple[Path, str | None], str] = {}
+    waiting = list(roots)
+    while waiting:
+        if (root := waiting.pop()) not in texts:
+            path, name = root
+            texts[root], imported = _meaning(path, path.read_bytes(), name)
+            waiting += [(file, None) for file in imported]
+    return digest(sorted(texts.values()))
+
+
+@lru_cache(maxsize=256)
+def _meaning(path: Path, source: bytes, name: str | None) -> tuple[str, tuple[Path, ...]]:
+    if path.suffix != ".py":  # a compiled extension
+        return digest([source]), ()
+    try:
+        module = ast.parse(source)
+    except SyntaxError as error:
+        raise RsoError(f"{path.name}, line {error.lineno}: {error.msg}") from None
+    if name:
+        module.body = _needed_for(name, module.body)
+    imported: list[Path] = []
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported += _local_files(node, path.parent)
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [line for line in node.body if not _is_docstring(line)]
+    return ast.unparse(module), tuple(imported)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _defines(statement: ast.stmt) -> set[str]:
+    """The names that a plain definition binds. Empty for a statement that may do more."""
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return {name}
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return {name}
+        case ast.Import(names=names) | ast.ImportFrom(names=names):
+            return {(alias.asname or alias.name).split(".")[0] for alias in names} - {"*"}
+    return set()
+
+
+def _needed_for(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Leave out the definitions that `name` cannot reach, such as other operators."""
+    names = {name}
+    while True:
+        needed = [line for line in statements if not _defines(line) or _defines(line) & names]
+        used = {node.id for line in needed for node in ast.walk(line) if isinstance(node, ast.Name)}
+        if used <= names:
+            return needed
+        names |= used
+
+
+def _local_files(statement: ast.Import | ast.ImportFrom, beside: Path) -> Iterator[Path]:
+    """The files that an import reads, if they are rso's or the user's, not a library's."""
+    modules = [alias.name for alias in statement.names]
+    folders = [beside, *_user_folders(tuple(sys.path))]
+    if isinstance(statement, ast.ImportFrom):
+        base = statement.module or ""
+        modules = [base, *(f"{base}.{name}".lstrip(".") for name in modules)]
+        if statement.level:
+            folders = [[beside, *beside.parents][statement.level - 1]]
+    for module in modules:
+        if module == "rso" or module.startswith(_NOT_FOLLOWED):
+            continue
+        own = module.startswith("rso.")
+        for folder in [PACKAGE.parent] if own else folders:
+            stem = folder.joinpath(*module.split("."))
+            if own or not stem.is_relative_to(PACKAGE):
+                yield from filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
+
+
+@lru_cache(maxsize=4)
+def _user_folders(search_path: tuple[str, ...]) -> list[Path]:
+    folders = {Path(folder).resolve() for folder in search_path}
+    return [each for each in folders if not any(map(each.is_relative_to, _INSTALLED))]
