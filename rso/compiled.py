@@ -35,7 +35,9 @@ def unrolled(typing_context: Any, field: Any) -> Any:
 
     def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(field)(context, builder, arguments[0]).data
-        places = (builder.gep(data, [context.get_constant(types.intp, i)]) for i in range(field.nitems))
+        places = (
+            builder.gep(data, [context.get_constant(types.intp, i)]) for i in range(field.nitems)
+        )
         return context.make_tuple(builder, signature.return_type, list(map(builder.load, places)))
 
     return types.UniTuple(field.dtype, field.nitems)(field), load

@@ -9,7 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 WORKFLOW = str(SHIPPED / "workflow" / "Snakefile")
 
-_SNAKEFILE = '''\
+_SNAKEFILE = """\
 from rso.project import WORKFLOW
 
 
@@ -18,7 +18,7 @@ include: WORKFLOW
 
 
 workflow.default_target = "all"
-'''
+"""
 
 
 def init(folder: Path) -> list[Path]:

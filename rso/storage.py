@@ -92,7 +92,10 @@ def _template(train: int, test: int) -> str:
 def provenance(path: str | Path) -> dict[str, Any] | None:
     """The record that ends a trial file, or None if the file is missing or not of its length."""
     try:
-        with Path(path).open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        with (
+            Path(path).open("rb") as file,
+            mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data,
+        ):
             start = data.rfind(b',"{""format""') + 1
             ending = data[start:].decode() if start else ""
         record = json.loads(next(csv.reader([ending]))[0])

@@ -35,7 +35,9 @@ def cell_of(observation: jax.Array) -> jax.Array:
 
 def step(carry: tuple, bits: jax.Array) -> tuple[tuple, None]:
     table, row, cell, state, episodes = carry
-    explore, pick, beta, start = (((bits[i // 2] >> 16 * (i % 2)) & 0xFFFF) / 65536 for i in range(4))
+    explore, pick, beta, start = (
+        ((bits[i // 2] >> 16 * (i % 2)) & 0xFFFF) / 65536 for i in range(4)
+    )
     value = row.max()
     allowed = (row == value) | (explore < EPSILON)
     action = jnp.argmax(jnp.cumsum(allowed) > pick * allowed.sum())

@@ -17,7 +17,7 @@ MAX_ALIASED_CELLS = 1_000_000
 
 _Q_KEYS = ("operator", "beta", "protocol", *SWITCHES, "epsilon", "epsilon_decay", "bins")
 _LEFT_OUT = {"q_learning": REINFORCE_KEYS, "reinforce": _Q_KEYS}
-_DEFAULTS = {"q_learning": {"alpha": 0.5, "gamma": 0.9}, "reinforce": {"alpha": 1e-3, "gamma": 1.0}}
+_DEFAULTS = {"q_learning": {"alpha": 0.5, "gamma": 0.9}, "reinforce": {"alpha": 1e-4, "gamma": 1.0}}
 
 
 def settings_of(config: Config, name: str) -> list[Setting]:

@@ -14,7 +14,9 @@ from rso.errors import RsoError
 _COUNTS = {"train_episodes", "test_episodes", "max_steps", "seeds", "bins"}
 
 
-def load(defaults: Mapping[str, Any], overrides: Mapping[str, Any], files: Iterable[Path]) -> Config:
+def load(
+    defaults: Mapping[str, Any], overrides: Mapping[str, Any], files: Iterable[Path]
+) -> Config:
     """Validate the `defaults` under the command line's `overrides`. Both come from `files`.
 
     Snakemake would merge mappings key by key. But a study that names its own operator or

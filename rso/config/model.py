@@ -76,7 +76,7 @@ class Grid(Section):
     epsilon_decay: Sweep[Decay] = [1.0]
     """Multiplies ε at the start of each training episode. `on` is 0.999, and `off` is 1."""
     alpha: Sweep[Rate] | None = None
-    """The learning rate: 0.5 by default, or 0.001 for REINFORCE."""
+    """The learning rate: 0.5 by default, or 0.0001 for REINFORCE."""
     alpha_decay: Sweep[Decay] = [1.0]
     """Multiplies α at the start of each training episode."""
     alpha_schedule: Sweep[Annotated[Schedule, one_of(Schedule)]] = ["constant"]
@@ -93,8 +93,8 @@ class Grid(Section):
     """What REINFORCE's action preferences are linear in."""
     baseline: Sweep[bool] = [False]
     """Whether REINFORCE subtracts a learned state value from the return."""
-    baseline_alpha: Sweep[Rate] = [0.01]
-    """The baseline's learning rate."""
+    baseline_alpha: Sweep[Rate] = [0.1]
+    """The baseline's learning rate, for an episode's mean error."""
     train_episodes: Sweep[Count] = [10_000]
     """Episodes of learning."""
     test_episodes: Sweep[Count] = [1000]
@@ -162,6 +162,15 @@ class Study(Grid):
         return self
 
 
+class Orchard(Section):
+    """REINFORCE's worked example, on the trajectories in config/orchard.csv."""
+
+    alpha: Rate = 1e-4
+    """The step size."""
+    gamma: Share = 1.0
+    """The discount."""
+
+
 class Config(Section):
     """The config of an rso study folder."""
 
@@ -175,6 +184,8 @@ class Config(Section):
     """Your own operators, by name."""
     studies: dict[Name, Study] = {}
     """The studies, by name."""
+    orchard: Orchard = Orchard()
+    """The worked example's step size and discount."""
 
     @field_validator("operators", "studies", mode="before")
     @classmethod

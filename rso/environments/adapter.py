@@ -59,7 +59,7 @@ def _step(key: int, action: int) -> tuple[float, int]:
     return _sessions[key].step(action)
 
 
-@njit
+@njit(_nrt=True)
 def reset(remote: Remote, lane: int, episode: int) -> np.ndarray:
     key = remote.key
     with objmode():
@@ -67,7 +67,7 @@ def reset(remote: Remote, lane: int, episode: int) -> np.ndarray:
     return remote.observation
 
 
-@njit
+@njit(_nrt=True)
 def step(remote: Remote, lane: int, action: int) -> tuple[np.ndarray, float, int]:
     key = remote.key
     with objmode(reward="float64", ending="int64"):
@@ -80,4 +80,6 @@ def build(setting: Setting, seeds: Sequence[int]) -> World:
     session = _Session(setting, seed)
     key = id(session)
     _sessions[key] = session
-    return World(Remote(key, session.observation), reset, step, lambda: _sessions.pop(key).env.close())
+    return World(
+        Remote(key, session.observation), reset, step, lambda: _sessions.pop(key).env.close()
+    )

@@ -27,8 +27,8 @@ def add_scaled(weights: np.ndarray, scale: float, features: np.ndarray) -> None:
 
 
 @inline
-def _row(theta: np.ndarray, action: int) -> np.ndarray:
-    return theta[min(action, len(theta) - 1)]
+def _row(theta: np.ndarray, action: int) -> int:
+    return min(action, len(theta) - 1)
 
 
 @kernel
@@ -36,7 +36,7 @@ def softmax(theta: np.ndarray, features: np.ndarray, chances: np.ndarray) -> Non
     """Fill `chances` with each action's probability."""
     highest = -np.inf
     for action in range(len(chances)):
-        chances[action] = dot(_row(theta, action), features)
+        chances[action] = dot(theta[_row(theta, action)], features)
         highest = max(highest, chances[action])
     total = 0.0
     for action in range(len(chances)):
@@ -57,8 +57,8 @@ def reinforce_step(
     softmax(theta, features, chances)
     for other in range(len(chances)):
         if other != action:
-            add_scaled(_row(theta, action), step * chances[other], features)
-            add_scaled(_row(theta, other), -step * chances[other], features)
+            add_scaled(theta[_row(theta, action)], step * chances[other], features)
+            add_scaled(theta[_row(theta, other)], -step * chances[other], features)
 
 
 @kernel

@@ -51,7 +51,9 @@ def act(agent: Agent, lane: int, trial: Any) -> int:
 
 
 @cache
-def learning_with(operator: Callable[..., float], draw: Callable[..., float], by_visits: bool) -> Any:
+def learning_with(
+    operator: Callable[..., float], draw: Callable[..., float], by_visits: bool
+) -> Any:
     @inline
     def learn(agent: Agent, lane: int, trial: Any, taken: int, reward: float, ending: int) -> None:
         action = np.uint32(taken)  # unsigned, which spares the check for a negative index

@@ -67,16 +67,19 @@ def learn(agent: Agent, lane: int, trial: Any, action: int, reward: float, endin
     agent.rewards[lane, trial["steps"] - 1] = reward
     if ending == RUNNING:
         return
-    returns = agent.rewards[lane, : trial["steps"]]
-    to_returns(returns, agent.gamma)
-    alpha = trial["alpha"]
-    for step in range(len(returns)):
+    advantages = agent.rewards[lane, : trial["steps"]]
+    to_returns(advantages, agent.gamma)
+    # The baseline as it was before this episode: one that had seen the episode would bias θ.
+    for step in range(len(advantages)):
         visit = agent.visited[lane, step]
-        features, baseline = visit["features"], agent.baseline[lane, visit["cell"]]
-        advantage = returns[step] - dot(baseline, features)
-        add_scaled(baseline, agent.baseline_alpha * advantage, features)
-        theta = agent.theta[lane, visit["cell"]]
+        advantages[step] -= dot(agent.baseline[lane, visit["cell"]], visit["features"])
+
+    alpha, baseline_alpha = trial["alpha"], agent.baseline_alpha / len(advantages)
+    for step, advantage in enumerate(advantages):
+        visit = agent.visited[lane, step]
+        features, theta = visit["features"], agent.theta[lane, visit["cell"]]
         reinforce_step(theta, features, visit["action"], alpha * advantage, agent.chances[lane])
+        add_scaled(agent.baseline[lane, visit["cell"]], baseline_alpha * advantage, features)
         alpha *= agent.gamma
 
 

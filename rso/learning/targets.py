@@ -25,7 +25,8 @@ _SIGNATURE = (_READ_ONLY, _READ_ONLY, types.int64, types.float64, types.float64)
     types.boolean,
     types.float64,
 )
-_OPTIONS = {"boundscheck": True, "error_model": "numpy", "forceinline": True}
+# Unlike the loop, an operator may allocate (`_nrt`), as `sorted(q)` does.
+_OPTIONS = {"_nrt": True, "boundscheck": True, "error_model": "numpy", "forceinline": True}
 _NATIVE = {"numba", "numpy", "random"}  # numba has its own versions of their functions
 
 

@@ -14,6 +14,7 @@ from pkgutil import resolve_name
 from snakemake.common.configfile import load_configfile
 
 from rso.config.loading import load
+from rso.config.trajectory import read_episodes
 from rso.errors import RsoError
 from rso.planning import cost
 from rso.planning.backlog import SCRATCH, Backlog, read_pack
@@ -107,28 +108,38 @@ def stamp(name):
 
 
 @cache
-def stamp_text(name):
+def stamp_of(name):
+    return fingerprint_of(name).encode()
+
+
+def fingerprint_of(name):
     if name == "code":
         sources = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".jinja"))
         return digest([str(versions()), *(path.read_bytes() for path in [*sources, Path(PUBLISHED)])])
     if name == "orchard":
-        return digest([Path(ORCHARD).read_bytes()])
+        return digest([str(read_episodes(ORCHARD)), str(CONFIG.orchard)])
     return PLAN.stamp(name.removeprefix("study-"))
 
 
 @refusing()
 def if_stamp_differs(wildcards):
-    path, runs = Path(stamp(wildcards.name)), backlog()
-    return [] if path.exists() and path.read_text() == stamp_text(wildcards.name) else runs.now
+    run, text, path = backlog(), stamp_of(wildcards.name), Path(stamp(wildcards.name))
+    return [] if path.exists() and path.read_bytes() == text else run.now
 
 
 def study_files(studies, *names):
     return expand("results/studies/{study}/{name}", study=studies, name=names)
 
 
-def figure(stem, category):
+@refusing()
+def yardsticks_if_mountain_car(wildcards):
+    environments = {setting.environment.engine for setting in PLAN.candidates(wildcards.study)}
+    return {"yardsticks": "results/yardsticks.csv"} if "mountain_car" in environments else {}
+
+
+def figure(stem, category, caption=None):
     """A figure's outputs: a PNG, which `snakemake --report` shows with its caption, and a PDF."""
-    caption = f"../report/{Path(stem).name}.rst"
+    caption = f"../report/{caption or Path(stem).name}.rst"
     return {"png": report(f"{stem}.png", caption, category), "pdf": f"{stem}.pdf"}
 
 

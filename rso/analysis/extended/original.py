@@ -1,0 +1,80 @@
+"""Search for one setting that gives all three of the original paper's scores."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rso.analysis import style
+from rso.analysis.extended.answer import Answer, Evidence
+from rso.analysis.extended.audit import AGREEMENT
+from rso.analysis.labels import SEARCHED, describe, listing
+from rso.analysis.pages.exhibit import Exhibit, interval
+from rso.analysis.selection import distances, original_scores
+from rso.analysis.statistics import number, standard_errors_from
+
+
+def answer(evidence: Evidence) -> Answer:
+    search, confirmed = evidence.studies["tuning"], evidence.studies["original_candidates"]
+    original = original_scores(evidence.published.table)
+    trials = evidence.published.defaults[0]["trials"]
+    table = distances(confirmed.summary, original)
+    table["original"] = table["operator"].map(original)
+    table["z"] = [
+        standard_errors_from(score, trials, confirmed.by_seed(setting))
+        for score, setting in table[["original", "setting"]].to_numpy()
+    ]
+    table["candidate"] = [", ".join(describe(row, SEARCHED)) for row in table.to_dict("records")]
+    candidates = table.groupby("candidate", sort=False)
+    agreeing = [name for name, rows in candidates if (rows["z"].abs() <= AGREEMENT).all()]
+    name, closest = next(iter(candidates))
+    searched = distances(search.summary, original)["candidate"].nunique()
+    findings = [
+        f"The closest candidate is {name}. On fresh seeds it scores "
+        f"{listing(list(map(number, closest['score'])))}, against the original's "
+        f"{listing([f'{score:.2f}' for score in closest['original']])}.",
+        f"We searched {searched} settings on {search.summary['trials'].iloc[0]} seeds, and ran the "
+        f"closest {len(candidates)} on {closest['trials'].iloc[0]} fresh seeds. Of those, "
+        f"{len(agreeing)} gave all three scores within {AGREEMENT} standard errors. These are "
+        "candidates and not proof: many settings can give similar scores, and the original's "
+        "program may differ in ways that we did not search. We take its scores to be means of "
+        f"{trials} trials.",
+    ]
+    exhibit = Exhibit.of(
+        "The candidates on fresh seeds, closest first. The distance is the root mean square of "
+        "the three differences, and z is one difference in standard errors.",
+        ["Candidate", "Distance", "Operator", "Ours", "Original", "z"],
+        (
+            [
+                row["candidate"],
+                number(row["distance"]),
+                row["operator"],
+                interval(row),
+                f"{row['original']:.2f}",
+                number(row["z"]),
+            ]
+            for row in table.to_dict("records")
+        ),
+    )
+    kept = ["operator", *SEARCHED, "score", "ci_low", "ci_high", "original", "z", "distance"]
+    return Answer(
+        f"Why did the original score {listing([f'{score:.2f}' for score in original])}?",
+        findings,
+        _figure(table, evidence),
+        "The candidates on fresh seeds. The solid lines are the original's scores.",
+        table[kept],
+        exhibit,
+    )
+
+
+def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
+    figure, (axis,) = style.panels(1, 1, height=3.4)
+    figure.set_figwidth(8.5)
+    names = table["candidate"].unique()
+    for index, (operator, rows) in enumerate(table.groupby("operator", sort=False)):
+        colour, at = style.COLOURS[operator], np.arange(len(rows)) + 0.2 * (index - 1)
+        axis.axvline(rows["original"].iloc[0], color=colour, linewidth=0.8)
+        style.draw_scores(axis, at, rows, vertical=False, color=colour, label=operator)
+    style.draw_yardsticks(axis, evidence.yardsticks, vertical=True)
+    axis.set_yticks(range(len(names)), names)
+    axis.set(xlabel=style.STEPS, ylim=(len(names) - 0.5, -0.5))
+    return figure

@@ -1,0 +1,96 @@
+"""Estimates and intervals. The seed is the unit of every one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    mean: float
+    low: float  # NaN where there are too few seeds to tell
+    high: float
+    seeds: int
+
+    @property
+    def sign(self) -> int:
+        """1 or −1 if the whole interval is on that side of zero, else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    def __str__(self) -> str:
+        return f"{number(self.mean)} ({span(self.low, self.high)})"
+
+
+def number(value: float) -> str:
+    if not np.isfinite(value):
+        return "unknown" if np.isnan(value) else "unbounded"
+    plain = value == 0 or 1 <= abs(value) < 1e5
+    return format(value, ".1f" if plain else ".2g").replace("-", "−")
+
+
+def span(low: float, high: float) -> str:
+    return "interval unknown" if np.isnan(low) else f"{number(low)} to {number(high)}"
+
+
+def margin(samples: np.ndarray, family: int = 1) -> np.ndarray:
+    """Half the width of Student's interval for the mean, along the last axis.
+
+    A `family` of such intervals all hold together, by Bonferroni's correction.
+    """
+    seeds = samples.shape[-1]
+    if seeds < 2:
+        return np.full(samples.shape[:-1], np.nan)
+    quantile = stats.t.isf((1 - CONFIDENCE) / (2 * family), seeds - 1)
+    return quantile * samples.std(axis=-1, ddof=1) / np.sqrt(seeds)
+
+
+def estimate(sample: ArrayLike, family: int = 1, against_trials: float = np.inf) -> Estimate:
+    """The mean of a value for each seed. Seeds that only one side of a difference has are NaN.
+
+    If a published mean was subtracted, it has a chance error too, from `against_trials` trials
+    that we take to vary as ours do.
+    """
+    values = np.asarray(sample, dtype=float)
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return Estimate(np.nan, np.nan, np.nan, 0)
+    mean = float(values.mean())
+    half = float(margin(values, family)) * (1 + len(values) / against_trials) ** 0.5
+    return Estimate(mean, mean - half, mean + half, len(values))
+
+
+def standard_errors_from(published: float, published_trials: int, sample: ArrayLike) -> float:
+    """How far our mean is from a published one, in standard errors of their difference."""
+    values = np.asarray(sample, dtype=float)
+    if len(values) < 2 or not np.ptp(values):
+        return np.nan
+    error = values.std(ddof=1) * np.sqrt(1 / len(values) + 1 / published_trials)
+    return float((values.mean() - published) / error)
+
+
+def probability_of_improvement(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The chance that a trial of `first` scores above one of `second`, with ties as half.
+
+    Both are (pair, seed).
+    """
+    m, n = first.shape[1], second.shape[1]
+    ranks = stats.rankdata(np.hstack([first, second]), axis=1)
+    return (ranks[:, :m].sum(axis=1) - m * (m + 1) / 2) / (m * n)
+
+
+def resampled_winners(costs: np.ndarray, draws: int = 10_000) -> tuple[np.ndarray, float]:
+    """Redraw the seeds of `costs` (setting, seed), and pick the lowest mean each time.
+
+    Gives each setting's share of the wins, and how far the winner's mean lies below its mean
+    over all seeds: the bootstrap's estimate of how much picking a winner flatters it.
+    """
+    seeds = costs.shape[1]
+    counts = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), draws)
+    means = np.einsum("ds,ks->dk", counts, costs) / seeds
+    best = means == means.min(axis=1, keepdims=True)
+    wins = best / best.sum(axis=1, keepdims=True)
+    flattery = (wins * (costs.mean(axis=1) - means)).sum(axis=1).mean()
+    return wins.mean(axis=0), float(flattery) if seeds > 1 else np.nan

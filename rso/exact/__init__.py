@@ -1,0 +1,1 @@
+"""Computations that need no trials: exact checks, yardsticks and the worked example."""

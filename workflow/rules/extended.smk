@@ -1,0 +1,66 @@
+"""The questions that the paper left open. Each is a module of rso.analysis.extended."""
+
+KNOBS = ["alpha", "schedule", "gamma", "epsilon", "bins", "initial_q", "budget"]
+SWITCHES = ["gap_term", "exploration", "cells", "initial_q", "terminal", "textbook"]
+
+# The studies behind each question.
+QUESTIONS = {
+    "audit": ["audit", *expand("audit_{switch}", switch=SWITCHES)],
+    "original": ["tuning", "original_candidates"],
+    "epsilon": ["sensitivity_epsilon"],
+    "beta": ["beta_mean", "beta_spread"],
+    "tuning": ["tuning", "tuning_shortlist", "tuned"],
+    "sensitivity": expand("sensitivity_{knob}", knob=KNOBS),
+    "environments": ["environments"],
+    "theory": [],
+    "planes": ["planes"],
+    "reinforce": ["reinforce", "reinforce_confirmed"],
+}
+
+
+rule question:
+    input:
+        stamp("code"),
+        summaries=lambda wildcards: study_files(QUESTIONS[wildcards.name], "summary.csv"),
+        published=PUBLISHED,
+        yardsticks="results/yardsticks.csv",
+        theory=lambda wildcards: ["results/theory.csv"] if wildcards.name == "theory" else [],
+    output:
+        **figure("results/extended/{name}", "Extended", caption="question"),
+        table="results/extended/{name}.csv",
+        text="results/extended/{name}.json",
+    log:
+        "logs/extended/{name}.log",
+    wildcard_constraints:
+        name="|".join(QUESTIONS),
+    localrule: True
+    run:
+        call("rso.analysis.extended.answer:write", log, input, output, wildcards)
+
+
+rule tuned:
+    input:
+        stamp("code"),
+        summary="results/studies/tuned/summary.csv",
+    output:
+        table="results/tuned.csv",
+    log:
+        "logs/tuned.log",
+    localrule: True
+    run:
+        call("rso.analysis.extended.tuning:write_winners", log, input, output)
+
+
+rule extended_report:
+    input:
+        stamp("code"),
+        summaries=study_files(dict.fromkeys(sum(QUESTIONS.values(), [])), "summary.csv"),
+        answers=expand("results/extended/{name}.json", name=QUESTIONS),
+        figures=expand("results/extended/{name}.png", name=QUESTIONS),
+    output:
+        page="results/extended.html",
+    log:
+        "logs/extended.log",
+    localrule: True
+    run:
+        call("rso.analysis.extended.answer:write_report", log, input, output)
