@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
@@ -49,12 +50,21 @@ def streams(seeds: Sequence[int], purpose: str) -> np.ndarray:
     return np.stack([sequence.generate_state(1, np.uint64) for sequence in sequences])
 
 
+@intrinsic
+def _folded_product(typing_context: Any, a: Any, b: Any) -> Any:
+    """The exclusive or of both halves of a 128-bit product, which numba has no type for."""
+
+    def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide, narrow = ir.IntType(128), ir.IntType(64)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), narrow)
+
+    return types.uint64(types.uint64, types.uint64), multiply
+
+
 @inline
 def uniform(stream: np.ndarray) -> float:
-    """The next number in [0, 1) by SplitMix64. A stream is an array of one integer."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = stream[0]
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
+    """The next number in [0, 1), by Wang Yi's wyrand. A stream is an array of one integer."""
+    stream[0] += np.uint64(0x2D358DCCAA6C78A5)
+    bits = _folded_product(stream[0], stream[0] ^ np.uint64(0x8BB84B93962EACC9))
     return float(np.int64(bits >> np.uint64(11))) * 2.0**-53

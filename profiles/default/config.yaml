@@ -1,8 +1,8 @@
 # Snakemake reads this on every run, and its keys win over those of --profile.
 force-use-threads: true  # trials release the GIL, and a new process costs more than a trial
 scheduler: greedy
-scheduler-subsample: 32
-max-jobs-per-timespan: 100000/1s
+scheduler-subsample: 64
+max-checksum-file-size: 50000  # trial files are checked when they are read
 rerun-incomplete: true
 rerun-triggers: [mtime, code, params]  # not `input`: a study's inputs are its unfinished trials
 nolock: true  # the workflow takes its own lock, which needs no --unlock after a crash

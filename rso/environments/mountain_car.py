@@ -39,7 +39,7 @@ def _cos(x: float) -> float:
 @inline
 def move(position: float, velocity: float, action: int) -> tuple[float, float, bool]:
     """The next position and velocity, and whether the car has arrived."""
-    velocity += (action - 1) * FORCE - _cos(3 * position) * GRAVITY
+    velocity += (float(action) - 1) * FORCE - _cos(3 * position) * GRAVITY
     velocity = clip(velocity, -MAX_SPEED, MAX_SPEED)
     position = clip(position + velocity, WALL, RIGHT_END)
     if (position == WALL) & (velocity < 0):

@@ -84,10 +84,12 @@ def train_and_test(
     for lane in range(len(trials)):
         _begin_episode(trials[lane], course)
         perceive(agent, lane, reset(world, lane, 0))
-        actions[lane] = act(agent, lane, trials[lane])
 
     unfinished = len(trials)
     while unfinished:
+        for lane in range(len(trials)):
+            actions[lane] = act(agent, lane, trials[lane])
+
         for lane in range(len(trials)):  # apart from the rest, so that it runs in vector units
             observation, rewards[lane], endings[lane] = step(world, lane, actions[lane])
             perceive(agent, lane, observation)
@@ -108,7 +110,6 @@ def train_and_test(
                     unfinished -= trial["episode"] == course.episodes
                 _begin_episode(trial, course)
                 perceive(agent, lane, reset(world, lane, trial["episode"]))
-            actions[lane] = act(agent, lane, trial)
 
 
 @inline

@@ -67,11 +67,11 @@ def learning_with(
         alpha = trial["alpha"]
         if by_visits:  # settled when compiling
             alpha /= (updates[action] + 1) ** agent.alpha_power
-        if updates[action] == 0 and agent.first_reward:
-            q[action] = reward
-        else:
-            q[action] += alpha * (target - q[action])
-        updates[action] = updates[action] + 1 if by_visits else 1
+        q[action] += alpha * (target - q[action])
+        if by_visits or updates[action] == 0:
+            updates[action] += 1
+            if updates[action] == 1 and agent.first_reward:
+                q[action] = reward
 
     return learn
 

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import boolean, float64, int64, njit, types
 from numba.extending import register_jitable
 
 from rso.config.beta import Beta
@@ -20,11 +20,8 @@ from rso.errors import RsoError, suggestion
 
 PARAMETERS = ("q", "q_next", "action", "reward", "discount", "same_state", "beta")
 
-_READ_ONLY = types.Array(types.float64, 1, "C", readonly=True)
-_SIGNATURE = (_READ_ONLY, _READ_ONLY, types.int64, types.float64, types.float64) + (
-    types.boolean,
-    types.float64,
-)
+_READ_ONLY = types.Array(float64, 1, "C", readonly=True)
+_SIGNATURE = (_READ_ONLY, _READ_ONLY, int64, float64, float64, boolean, float64)
 # Unlike the loop, an operator may allocate (`_nrt`), as `sorted(q)` does.
 _OPTIONS = {"_nrt": True, "boundscheck": True, "error_model": "numpy", "forceinline": True}
 _NATIVE = {"numba", "numpy", "random"}  # numba has its own versions of their functions

@@ -26,6 +26,7 @@ class Backlog:
     redo: bool  # whether finished trials were asked for again
     _finished: set[str] = field(default_factory=set)
     _missing: dict[str, Trial] = field(default_factory=dict)
+    _place: dict[str, int] = field(default_factory=dict)
     _pack_of: dict[str, str] = field(default_factory=dict)
 
     def files_for(self, study: str) -> list[str]:
@@ -33,6 +34,7 @@ class Backlog:
         trials = [trial for group in self.plan.trials(study) for trial in group]
         missing = [trial for trial in trials if self.is_missing(trial)]
         if self.trials_per_job == 1:
+            self._place = dict.fromkeys((t.path for t in missing), len(self._place)) | self._place
             return [trial.path for trial in missing]
         unpacked = {trial.path: trial for trial in missing if trial.path not in self._pack_of}
         for pack in self._packs(list(unpacked.values())):
@@ -51,6 +53,10 @@ class Backlog:
                 self.plan.check_operator(trial.setting)
                 self._missing[path] = trial
         return path in self._missing
+
+    def place_in_line(self, trial: Trial) -> int:
+        """How many missing trials belong to studies that were planned before this trial's."""
+        return self._place.get(trial.path, 0)
 
     @cached_property
     def now(self) -> str:

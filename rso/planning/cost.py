@@ -7,7 +7,7 @@ from rso.config.setting import Setting
 from rso.storage import Trial
 
 # Measured on one core of a server, and rounded up.
-_SECONDS_PER_STEP = {"acrobot": 3e-7, "adapter": 5e-5}
+_SECONDS_PER_STEP = {"acrobot": 3e-7, "adapter": 6e-5}
 _SECONDS_PER_COMPILED_STEP = 4e-8
 _SECONDS_PER_POLICY_STEP = 1e-7
 _BYTES_PER_EPISODE = 32
@@ -46,7 +46,7 @@ def lanes(setting: Setting) -> int:
 
 
 def minutes(trials: Iterable[Trial], attempt: int) -> int:
-    """The time to request: room for starting, compiling and a node three times slower. A retry doubles it."""
+    """Time to start, compile, and run on a node three times slower. A retry doubles it."""
     return math.ceil(5 + 3 * seconds(trials) / 60) * 2 ** (attempt - 1)
 
 

@@ -87,6 +87,11 @@ def if_unfinished(wildcards):
     return []
 
 
+def earlier_studies_first(wildcards):
+    """So that one study is summarised and drawn while the next one's trials still run."""
+    return -backlog().place_in_line(PLAN.trial(**wildcards)) if workflow.is_main_process else 0
+
+
 @refusing()
 def unfinished_trials(wildcards):
     PLAN.candidates(wildcards.study)

@@ -8,7 +8,6 @@ rule yardsticks:
         table="results/yardsticks.csv",
     log:
         "logs/yardsticks.log",
-    priority: 1
     localrule: True
     run:
         call("rso.exact.yardsticks:write", log, output)
@@ -38,7 +37,6 @@ rule orchard:
         state_action="results/reinforce/orchard_state_action.csv",
     log:
         "logs/orchard.log",
-    priority: 1
     localrule: True
     run:
         call("rso.exact.orchard:write", log, input, output, dict(CONFIG.orchard))

@@ -9,6 +9,7 @@ rule trial:
         "results/trials/{folder}/seed{seed,[0-9]+}.csv",
     log:
         "logs/trials/{folder}/seed{seed}.log",
+    priority: earlier_studies_first
     resources:
         runtime=lambda wildcards, attempt: cost.minutes([PLAN.trial(**wildcards)], attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes([PLAN.trial(**wildcards)], attempt),

@@ -1,0 +1,83 @@
+"""Steps per CPU second of our loop and of its peers, on one core, without compiling."""
+
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.peers import plain_loop, vectorised
+from benchmarks.speed import Speed
+from rso.config.expansion import settings_of
+from rso.config.model import validate
+from rso.learning.trials import run
+from rso.planning.cost import lanes
+
+HERE = Path(__file__).parent
+LEARNED_BELOW = 195  # steps; a car that never arrives takes 200
+TRIALS = 16
+
+
+def ours(packed: bool = False, **keys: Any) -> Speed:
+    cautious = {"target": f"{HERE.parent}/docs/tutorial/my_operators.py:cautious"}
+    study = {"operator": "rso_stochastic", "protocol": "published", **keys}
+    config = validate({"operators": {"cautious": cautious}, "studies": {"s": study}})
+    (setting,) = settings_of(config, "s")
+    run(replace(setting, train_episodes=1), [0])  # compiles
+    width, started = lanes(setting) if packed else 1, time.process_time()
+    results = [
+        r for first in range(0, TRIALS, width) for r in run(setting, range(first, first + width))
+    ]
+    seconds = time.process_time() - started
+    steps, trained = np.stack([r.episodes["steps"] for r in results]), setting.train_episodes
+    return Speed(int(steps.sum()), seconds, float(steps[:, trained * 9 // 10 : trained].mean()))
+
+
+def jax_peer() -> Speed:
+    command = ["uv", "run", "--quiet", "--script", str(HERE / "peers/gymnax_jax.py")]
+    return Speed(**json.loads(subprocess.check_output(command)))
+
+
+def mountain_car(peer: Speed) -> Iterator[str]:
+    plain = plain_loop.measure("MountainCar-v0", episodes=4000)
+    speeds = {
+        "A plain Python loop on gymnasium": plain,
+        "NumPy, vectorised over 540 trials": vectorised.measure(),
+        "gymnax + JAX, tuned": peer,
+        "rso, one trial at a time": ours(),
+        "rso, packed": ours(packed=True),
+    }
+    yield "| MountainCar | Million steps/s | × plain | × JAX | Final episode length |"
+    yield "|---|---|---|---|---|"
+    for name, speed in speeds.items():
+        if speed.final_length >= LEARNED_BELOW:
+            raise SystemExit(f"{name} did not learn: its episodes take {speed.final_length} steps")
+        yield (
+            f"| {name} | {speed.rate / 1e6:.3g} | {speed.rate / plain.rate:,.0f} "
+            f"| {speed.rate / peer.rate:.2f} | {speed.final_length:.0f} |"
+        )
+
+
+def variations() -> Iterator[str]:
+    yield "| Variation | Million steps/s | Compared with | Ratio of speeds |"
+    yield "|---|---|---|---|"
+
+    def row(name: str, speed: Speed, other_name: str, other: Speed) -> str:
+        return (
+            f"| {name} | {speed.rate / 1e6:.3g} | {other_name} | {speed.rate / other.rate:,.2f} |"
+        )
+
+    yield row(
+        "A user's operator", ours(operator="cautious"), "`advantage`", ours(operator="advantage")
+    )
+    for name, episodes in (("Acrobot-v1", 150), ("CartPole-v1", 1500)):
+        speed = ours(environment=name, protocol="textbook", train_episodes=2000)
+        yield row(name, speed, "the plain loop", plain_loop.measure(name, episodes))
+    for name in ("CartPole-v1", "MountainCar-v0"):
+        same = {"environment": name, "protocol": "textbook", "train_episodes": 2000}
+        speed = ours(learner="reinforce", baseline=True, **same)
+        yield row(f"REINFORCE with a baseline on {name}", speed, "Q-learning", ours(**same))
