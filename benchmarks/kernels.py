@@ -78,6 +78,6 @@ def variations() -> Iterator[str]:
         speed = ours(environment=name, protocol="textbook", train_episodes=2000)
         yield row(name, speed, "the plain loop", plain_loop.measure(name, episodes))
     for name in ("CartPole-v1", "MountainCar-v0"):
-        same = {"environment": name, "protocol": "textbook", "train_episodes": 2000}
+        same: dict[str, Any] = {"environment": name, "protocol": "textbook", "train_episodes": 2000}
         speed = ours(learner="reinforce", baseline=True, **same)
         yield row(f"REINFORCE with a baseline on {name}", speed, "Q-learning", ours(**same))

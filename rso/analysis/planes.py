@@ -2,10 +2,11 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from rso.analysis import style
@@ -15,6 +16,8 @@ from rso.storage import TRIALS
 
 MAX_ROWS = 8
 _ACTIONS = ("push left", "coast", "push right")
+_POLICY = {"cmap": ListedColormap(["#332288", "#BBBBBB", "#DDCC77"]), "vmin": -0.5, "vmax": 2.5}
+_GAP = {"cmap": "magma", "norm": "log", "vmin": 1e-4, "vmax": 1e2}  # one scale for all operators
 
 
 def kept_table(study: Study, row: pd.Series, seed: int | None = None) -> np.ndarray:
@@ -33,10 +36,10 @@ def draw(study: Study) -> Figure:
         q = kept_table(study, row)
         ranked = np.sort(q, axis=2)
         untouched = np.ptp(q, axis=2) == 0
-        layers = [
+        layers: list[tuple[str, np.ndarray, dict[str, Any]]] = [
             ("Value", ranked[..., -1], {"cmap": "viridis"}),
             ("Policy", q.argmax(axis=2), _POLICY),
-            ("Action gap", np.maximum(ranked[..., -1] - ranked[..., -2], 1e-4), _gap_colours()),
+            ("Action gap", np.maximum(ranked[..., -1] - ranked[..., -2], 1e-4), _GAP),
         ]
         extent = tuple(np.ravel(json.loads(row["bounds"])))
         for axis, (name, layer, colours) in zip(axes[3 * index :], layers, strict=False):
@@ -51,13 +54,6 @@ def draw(study: Study) -> Figure:
     for axis in axes[-3:]:
         axis.set_xlabel("Position")
     return figure
-
-
-_POLICY = {"cmap": ListedColormap(["#332288", "#BBBBBB", "#DDCC77"]), "vmin": -0.5, "vmax": 2.5}
-
-
-def _gap_colours() -> dict[str, object]:
-    return {"cmap": "magma", "norm": LogNorm(1e-4, 1e2)}  # one scale, to compare operators
 
 
 def write(summary: str, png: str, pdf: str) -> None:

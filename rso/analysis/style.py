@@ -39,6 +39,7 @@ COLOURS = {
     "reinforce": "#000000",
 }
 _SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#44AA99", "#CC6677")
+_POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
 GREY = "#666666"
 STEPS = "Steps per test episode\n(lower is better)"
 
@@ -77,16 +78,15 @@ def draw_yardsticks(axis: Axes, yardsticks: Mapping[str, float], vertical: bool 
         line(score, color=GREY, linestyle=dashes, linewidth=1, label=f"{name} ({score:.1f})")
 
 
-def draw_scores(
-    axis: Axes, at: Any, rows: pd.DataFrame, vertical: bool = True, **style: Any
-) -> None:
-    """Summary rows as points with their intervals."""
+def draw_scores(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
+    """Summary rows as points, with their intervals upright."""
     half = (rows["ci_high"] - rows["score"]).to_numpy()
-    style = {"marker": "o", "linestyle": "none", "elinewidth": 1, **style}
-    if vertical:
-        axis.errorbar(at, rows["score"].to_numpy(), yerr=half, **style)
-    else:
-        axis.errorbar(rows["score"].to_numpy(), at, xerr=half, **style)
+    axis.errorbar(at, rows["score"].to_numpy(), yerr=half, **(_POINTS | look))
+
+
+def draw_scores_across(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
+    half = (rows["ci_high"] - rows["score"]).to_numpy()
+    axis.errorbar(rows["score"].to_numpy(), at, xerr=half, **(_POINTS | look))
 
 
 def use_log_scale(axis: Axes, side: str) -> None:

@@ -58,7 +58,8 @@ def judge(claims: Sequence[Claim]) -> pd.DataFrame:
 def _inequality(found: Mapping[str, Estimate]) -> tuple[str, str, Estimate]:
     """The effect is the smallest of the contrasts, and the interval is for that smallest one."""
     weakest = min(found, key=lambda name: found[name].mean)
-    effect = Estimate(*np.min([each[:3] for each in found.values()], axis=0), found[weakest].seeds)
+    low, high = np.min([(each.low, each.high) for each in found.values()], axis=0)
+    effect = found[weakest]._replace(low=low, high=high)
     verdict = {1: SUPPORTED, -1: CONTRADICTED, 0: INCONCLUSIVE}[effect.sign]
     return verdict, weakest + f" (the smallest of {len(found)})" * (len(found) > 1), effect
 

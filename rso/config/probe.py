@@ -76,7 +76,8 @@ def _observations(name: str, space: Any) -> tuple[tuple[Interval, ...], tuple[in
             (float(low) if low > -_HUGE else -math.inf, float(high) if high < _HUGE else math.inf)
             for low, high in ends
         ), ()
-    parts = list(space) if isinstance(space, spaces.Tuple | spaces.MultiDiscrete) else [space]
+    several = isinstance(space, spaces.Tuple | spaces.MultiDiscrete)
+    parts = list(space) if several else [space]
     if not all(isinstance(part, spaces.Discrete) for part in parts):
         raise RsoError(
             f"environment {name}: its observations are {space}. "

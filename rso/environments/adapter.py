@@ -24,7 +24,7 @@ class _Session:
             setting.environment.id, max_episode_steps=setting.max_steps, **kwargs
         )
         self.seed = seed
-        self.first_action = int(self.env.action_space.start)
+        self.first_action = int(getattr(self.env.action_space, "start", 0))
         self.observation = np.zeros(len(setting.bounds))
 
     def reset(self, episode: int) -> None:

@@ -99,8 +99,9 @@ def _allow_helpers(function: FunctionType) -> None:
     found = [function.__globals__.get(name) for name in names]
     found += [vars(each).get(name) for each in found if inspect.ismodule(each) for name in names]
     for helper in found:
-        plain = isinstance(helper, FunctionType) and helper.__module__.split(".")[0] not in _NATIVE
-        if plain and helper not in _allowed:
+        if not isinstance(helper, FunctionType) or helper in _allowed:
+            continue
+        if helper.__module__.split(".")[0] not in _NATIVE:
             _allowed.add(helper)
             register_jitable(**_OPTIONS)(helper)
             _allow_helpers(helper)

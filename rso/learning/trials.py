@@ -25,11 +25,11 @@ def run(setting: Setting, seeds: Sequence[int]) -> list[Result]:
     with _building:
         method = import_module(f"rso.learning.{setting.learner}")
         engine = import_module(f"rso.environments.{setting.environment.engine}")
-        agent, tables, *behaviour = method.build(setting, seeds)
-        *world, close = engine.build(setting, seeds)
+        agent, tables, perceive, act, learn = method.build(setting, seeds)
+        world, reset, step, close = engine.build(setting, seeds)
     lanes = lanes_for(streams(seeds, "learner"), setting.episodes)
     try:
-        train_and_test(course_of(setting), lanes, *world, agent, *behaviour)
+        train_and_test(course_of(setting), lanes, world, reset, step, agent, perceive, act, learn)
     finally:
         close()
     return [

@@ -1,4 +1,4 @@
-"""The config, the plan, and the helpers that rules use."""
+# The config, the plan, and the helpers that rules use.
 
 import fcntl
 import os
@@ -120,7 +120,9 @@ def stamp_of(name):
 def fingerprint_of(name):
     if name == "code":
         sources = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".jinja"))
-        return digest([str(versions()), *(path.read_bytes() for path in [*sources, Path(PUBLISHED)])])
+        return digest(
+            [str(versions()), *(path.read_bytes() for path in [*sources, Path(PUBLISHED)])]
+        )
     if name == "orchard":
         return digest([str(read_episodes(ORCHARD)), str(CONFIG.orchard)])
     return PLAN.stamp(name.removeprefix("study-"))

@@ -1,4 +1,4 @@
-"""A quiet console: an estimate first, then a line of progress now and then, and every error."""
+# A quiet console: an estimate first, then a line of progress now and then, and every error.
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""Results that need no trials."""
+# Results that need no trials.
 
 
 rule yardsticks:

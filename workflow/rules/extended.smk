@@ -1,4 +1,4 @@
-"""The questions that the paper left open. Each is a module of rso.analysis.extended."""
+# The questions that the paper left open. Each is a module of rso.analysis.extended.
 
 KNOBS = ["alpha", "schedule", "gamma", "epsilon", "bins", "initial_q", "budget"]
 SWITCHES = ["gap_term", "exploration", "cells", "initial_q", "terminal", "textbook"]

@@ -1,4 +1,4 @@
-"""The replication's figures, tables and claims, and the report on them."""
+# The replication's figures, tables and claims, and the report on them.
 
 # The study behind each figure and table.
 FIGURES = {"figure1": "defaults", "figure2": "decay", "figure3": "exploration"}

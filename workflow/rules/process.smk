@@ -1,4 +1,4 @@
-"""Local jobs are threads of this process, so tune it for them. None of this changes a result."""
+# Local jobs are threads of this process, so tune it for them. None of this changes a result.
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""What every study gets. These jobs are cheap, so they are never queued on a cluster."""
+# What every study gets. These jobs are cheap, so they are never queued on a cluster.
 
 
 wildcard_constraints:

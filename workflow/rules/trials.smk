@@ -1,4 +1,4 @@
-"""Training. A `run:` block on a thread costs next to nothing; a new process costs 20 trials."""
+# Training. A `run:` block on a thread costs next to nothing; a new process costs 20 trials.
 
 
 rule trial:

@@ -1,6 +1,7 @@
 """Flip each of the five switches, at the seven published settings."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,8 @@ def _name(study: Study, base: Study) -> str:
 
 def _table(evidence: Evidence, studies: Mapping[str, Study]) -> pd.DataFrame:
     paper, base = evidence.published, evidence.studies["audit"]
-    rows, shifts = [], {}
+    rows: list[dict[str, Any]] = []
+    shifts = {}
     for name, study in studies.items():
         for row in [*paper.defaults, *paper.tuned]:
             scores = study.by_seed(paper.setting(study, row))
@@ -109,7 +111,7 @@ def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
         at = np.arange(len(rows))
         axis.axvline(rows["replication"].iloc[0], color="black", linewidth=0.8, label="published")
         style.draw_yardsticks(axis, evidence.yardsticks, vertical=True)
-        style.draw_scores(axis, at, rows, vertical=False, color=style.COLOURS[operator])
+        style.draw_scores_across(axis, at, rows, color=style.COLOURS[operator])
         axis.set_yticks(at, rows["protocol"])
         axis.set(title=f"{operator}, Table {source}", ylim=(len(rows) - 0.5, -0.5))
         axis.tick_params(labelbottom=True)

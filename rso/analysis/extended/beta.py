@@ -100,7 +100,7 @@ def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
             colour = style.COLOURS.get(_COLOURS.get(kind, ""), style.GREY)
             look = {"color": colour, "marker": _MARKERS[kind], "linestyle": "-"}
             style.draw_scores(top, rows[key], rows, label=f"{kind} β", **look)
-            bottom.plot(rows[key], rows["median_gap"], **look)
+            bottom.plot(rows[key], rows["median_gap"], color=colour, marker=_MARKERS[kind])
         style.draw_yardsticks(top, evidence.yardsticks)
         style.use_log_scale(bottom, "y")
         top.set_ylabel(style.STEPS)

@@ -73,7 +73,7 @@ def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
     for index, (operator, rows) in enumerate(table.groupby("operator", sort=False)):
         colour, at = style.COLOURS[operator], np.arange(len(rows)) + 0.2 * (index - 1)
         axis.axvline(rows["original"].iloc[0], color=colour, linewidth=0.8)
-        style.draw_scores(axis, at, rows, vertical=False, color=colour, label=operator)
+        style.draw_scores_across(axis, at, rows, color=colour, label=operator)
     style.draw_yardsticks(axis, evidence.yardsticks, vertical=True)
     axis.set_yticks(range(len(names)), names)
     axis.set(xlabel=style.STEPS, ylim=(len(names) - 0.5, -0.5))

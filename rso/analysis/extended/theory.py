@@ -75,8 +75,8 @@ def _figure(table: pd.DataFrame) -> Figure:
             )
             axis.scatter([], [], color=style.GREY, marker=marker, s=20, label=problem)
         for name in table.loc[np.isinf(table[key]), "operator"].unique():
-            place = {"transform": axis.get_yaxis_transform(), "ha": "right", "va": "center"}
-            axis.text(1, names.index(name), "unbounded →", **place)
+            edge = axis.get_yaxis_transform()
+            axis.text(1, names.index(name), "unbounded →", transform=edge, ha="right", va="center")
         axis.set_xlabel(label)
     axes[0].set_yticks(range(len(names)), names)
     axes[0].set_ylim(len(names) - 0.5, -0.5)

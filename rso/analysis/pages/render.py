@@ -21,7 +21,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {
+_FILTERS: dict[str, Any] = {
     "embedded": lambda png: "data:image/png;base64," + b64encode(Path(png).read_bytes()).decode(),
     "interval": interval,
     "listing": lambda words: listing(list(words)),
@@ -30,6 +30,7 @@ _TEMPLATES.filters |= {
     "plain": plain,
     "count_text": "{:,}".format,
 }
+_TEMPLATES.filters.update(_FILTERS)
 
 
 def page(template: str, path: str, studies: Collection[Study], **values: Any) -> None:

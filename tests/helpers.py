@@ -1,0 +1,99 @@
+"""What many tests share: settings from config keys, and a study folder to run Snakemake in."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from rso.config.expansion import settings_of
+from rso.config.model import validate
+
+ROOT = Path(__file__).parents[1]
+SIGNATURE = "(q, q_next, action, reward, discount, same_state, beta)"
+TINY = {"train_episodes": 60, "test_episodes": 10}
+
+
+def settings(operators=None, **keys):
+    config = validate({"operators": operators, "studies": {"s": {"operator": "bellman", **keys}}})
+    return settings_of(config, "s")
+
+
+def setting(**keys):
+    (only,) = settings(**keys)
+    return only
+
+
+def mean_returns(of, results):
+    return np.array([result.episodes["return"][of.train_episodes :].mean() for result in results])
+
+
+class Folder:
+    """A working directory for the real workflow. With `own_code`, it has a copy of rso to edit."""
+
+    def __init__(self, path, own_code=False):
+        self.path, self.own_code = Path(path), own_code
+        self.path.mkdir(parents=True, exist_ok=True)
+        if own_code:
+            shutil.copy(ROOT / "Snakefile", self.path)
+            for name in ("rso", "workflow", "config", "profiles"):
+                shutil.copytree(ROOT / name, self.path / name)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def configure(self, operators=None, **study):
+        """Define the study `mine`."""
+        config = {"operators": operators, "studies": {"mine": TINY | study}}
+        (self / "mine.yaml").write_text(yaml.safe_dump(config))
+
+    def command(self, *arguments, cores=2):
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
+        if (self / "mine.yaml").exists():
+            command += ["--configfile", "mine.yaml"]
+        return command if self.own_code else [*command, "--snakefile", str(ROOT / "Snakefile")]
+
+    def run(self, *arguments, cores=2, ok=True, env=None):
+        done = subprocess.run(
+            self.command(*arguments, cores=cores),
+            cwd=self.path,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=900,
+        )
+        assert (done.returncode == 0) == ok, done.stdout
+        return done.stdout
+
+    def mine(self, *arguments, **options):
+        return self.run("results/studies/mine/summary.csv", *arguments, **options)
+
+    def read(self, name):
+        return pd.read_csv(self / "results" / name)
+
+    def trials(self):
+        return sorted(self.path.glob("results/trials/**/seed*.csv"))
+
+    def dates(self):
+        return {path: path.stat().st_mtime_ns for path in self.trials()}
+
+    def contents(self):
+        files = filter(Path.is_file, (self / "results").rglob("*"))
+        return {str(path.relative_to(self.path)): path.read_bytes() for path in files}
+
+    def edit(self, name, old, new):
+        text = (self / name).read_text()
+        assert old in text
+        (self / name).write_text(text.replace(old, new))
+
+
+def jobs(output):
+    """The counts in Snakemake's table of jobs."""
+    table = output.partition("Job stats:")[2].partition("total")[0]
+    return {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
