@@ -98,12 +98,13 @@ studies:
 
   reinforce:
     learner: reinforce
-    alpha: [1e-6, 1e-5, 1e-4, 1e-3, 1e-2]
+    alpha: [0.000001, 0.00001, 0.0001, 0.001, 0.01, 0.1]
     baseline: [false, true]
     train_episodes: 5000
     variants:
       - {environment: ShortCorridor-v0, features: action, keep_table: true}
-      - {environment: [CartPole-v1, MountainCar-v0]}
+      - {environment: CartPole-v1, gamma: 0.99}
+      - {environment: MountainCar-v0}
   reinforce_confirmed: {best_of: reinforce}
 
   # On request, with the box2d extra: results/studies/lunar_lander/report.html

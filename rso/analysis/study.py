@@ -15,13 +15,12 @@ _TEXT = ("operator", "target", "beta", "initial_q", "bins", "setting", "versus",
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
-    """A CSV file of ours. Names stay text, even `null` or `1`, and numbers keep every digit."""
+    """A CSV file of ours. Names stay text, even `null` or `1`."""
     return pd.read_csv(
         path,
         dtype=dict.fromkeys(_TEXT, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

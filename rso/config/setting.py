@@ -59,13 +59,13 @@ class Setting:
         """The setting as plain values, for a row of a table."""
         row = {field.name: getattr(self, field.name) for field in fields(self)}
         del row["environment"]
-        even = len(set(self.bins)) == 1
+        bins = self.bins[0] if len(set(self.bins)) == 1 else "x".join(map(str, self.bins))
         return {
             "environment": self.environment.id,
             "environment_kwargs": self.environment.kwargs,
             **row,
             "beta": self.beta and str(self.beta),
-            "bins": self.bins[0] if even else "x".join(map(str, self.bins)),
+            "bins": bins if self.learner == "q_learning" else None,
             "bounds": json.dumps(self.bounds),
         }
 
@@ -75,8 +75,6 @@ class Setting:
         without_effect = {"protocol"}  # only a name for the switches
         if self.beta is None:
             without_effect.add("gap_term")
-        if self.learner == "reinforce":
-            without_effect.add("bins")
         return {
             key: value
             for key, value in self.keys.items()

@@ -47,9 +47,8 @@ def _apply(
 ) -> None:
     outcomes, gamma = problem
     for _ in range(SWEEPS):
-        drawn = draw(beta, stream)
         for state, action in np.ndindex(q.shape):
-            result[state, action] = 0.0
+            result[state, action], drawn = 0.0, draw(beta, stream)
             for outcome in outcomes[state, action]:
                 if outcome["chance"] > 0:
                     after, discount = outcome["state"], 0.0 if outcome["terminal"] else gamma

@@ -36,7 +36,7 @@ def _best(steps: np.ndarray, position: float, velocity: float) -> tuple[int, flo
 
 @kernel
 def _sweep(steps: np.ndarray, positions: np.ndarray, velocities: np.ndarray) -> float:
-    """One pass of value iteration, in place. Going against the car's motion saves most passes."""
+    """One pass of value iteration, in place and against the car's motion, as values spread."""
     change = 0.0
     for order in range(2 * POINTS):
         rightward = order < POINTS

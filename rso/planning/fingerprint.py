@@ -16,7 +16,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 # These shape a trial only through its setting, or not at all.
 _NOT_FOLLOWED = ("rso.config", "rso.errors")
-_INSTALLED = {Path(sysconfig.get_path(key)).resolve() for key in ("stdlib", "purelib", "platlib")}
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 
 
 def digest(parts: Iterable[str | bytes]) -> str:
@@ -61,7 +61,7 @@ def _meaning(path: Path, source: bytes, name: str | None) -> tuple[str, tuple[Pa
     imported: list[Path] = []
     for node in ast.walk(module):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            imported += _local_files(node, path.parent)
+            imported += _local_files(node, path)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
     return ast.unparse(module), tuple(imported)
@@ -94,26 +94,24 @@ def _needed_for(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
         names |= used
 
 
-def _local_files(statement: ast.Import | ast.ImportFrom, beside: Path) -> Iterator[Path]:
+def _local_files(statement: ast.Import | ast.ImportFrom, importer: Path) -> Iterator[Path]:
     """The files that an import reads, if they are rso's or the user's, not a library's."""
     modules = [alias.name for alias in statement.names]
-    folders = [beside, *_user_folders(tuple(sys.path))]
+    searched = [importer.parent, *sys.path] if not importer.is_relative_to(PACKAGE) else []
+    folders = [Path(folder).resolve() for folder in searched]
     if isinstance(statement, ast.ImportFrom):
         base = statement.module or ""
         modules = [base, *(f"{base}.{name}".lstrip(".") for name in modules)]
-        if statement.level:
-            folders = [[beside, *beside.parents][statement.level - 1]]
+        folders = [importer.parents[statement.level - 1]] if statement.level else folders
     for module in modules:
-        if module == "rso" or module.startswith(_NOT_FOLLOWED):
-            continue
-        own = module.startswith("rso.")
-        for folder in [PACKAGE.parent] if own else folders:
-            stem = folder.joinpath(*module.split("."))
-            if own or not stem.is_relative_to(PACKAGE):
-                yield from filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
+        if module.partition(".")[0] == "rso":
+            places = [] if module == "rso" or module.startswith(_NOT_FOLLOWED) else [PACKAGE.parent]
+        else:
+            places = [folder for folder in folders if not _is_library(folder)]
+        for stem in (place.joinpath(*module.split(".")) for place in places):
+            yield from filter(Path.is_file, (Path(f"{stem}.py"), stem / "__init__.py"))
 
 
-@lru_cache(maxsize=4)
-def _user_folders(search_path: tuple[str, ...]) -> list[Path]:
-    folders = {Path(folder).resolve() for folder in search_path}
-    return [each for each in folders if not any(map(each.is_relative_to, _INSTALLED))]
+def _is_library(folder: Path) -> bool:
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(folder.parts)
+    return installed or folder.is_relative_to(_STANDARD_LIBRARY)

@@ -88,7 +88,7 @@ def answer(evidence: Evidence) -> Answer:
 
 
 def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
-    figure, axes = style.panels(4, 2, sharex="col")
+    figure, axes = style.panels(4, 2, sharex="col", sharey="row")
     fixed_mean = table.loc[table["study"] == "beta_spread", "beta_mean"].mean()
     sweeps = {
         "beta_mean": ("beta_mean", "Mean of β"),

@@ -26,18 +26,24 @@ def answer(evidence: Evidence) -> Answer:
     table["candidate"] = [", ".join(describe(row, SEARCHED)) for row in table.to_dict("records")]
     candidates = table.groupby("candidate", sort=False)
     agreeing = [name for name, rows in candidates if (rows["z"].abs() <= AGREEMENT).all()]
+    searched = distances(search.summary, original)
+    first = ", ".join(describe(searched.iloc[0], SEARCHED))
     name, closest = next(iter(candidates))
-    searched = distances(search.summary, original)["candidate"].nunique()
+
+    def scores(candidate: str) -> str:
+        return listing(list(map(number, candidates.get_group(candidate)["score"])))
+
     findings = [
-        f"The closest candidate is {name}. On fresh seeds it scores "
-        f"{listing(list(map(number, closest['score'])))}, against the original's "
-        f"{listing([f'{score:.2f}' for score in closest['original']])}.",
-        f"We searched {searched} settings on {search.summary['trials'].iloc[0]} seeds, and ran the "
-        f"closest {len(candidates)} on {closest['trials'].iloc[0]} fresh seeds. Of those, "
-        f"{len(agreeing)} gave all three scores within {AGREEMENT} standard errors. These are "
-        "candidates and not proof: many settings can give similar scores, and the original's "
-        "program may differ in ways that we did not search. We take its scores to be means of "
-        f"{trials} trials.",
+        f"The search's closest setting is {first}. On fresh seeds it scores {scores(first)}. Of "
+        f"its closest {len(candidates)}, {len(agreeing)} give all three scores within {AGREEMENT} "
+        "standard errors there.",
+        f"The closest on the fresh seeds, and a little flattered by being picked on them, is "
+        f"{name}, with {scores(name)}.",
+        f"We searched {searched['candidate'].nunique()} settings on "
+        f"{search.summary['trials'].iloc[0]} seeds, and confirmed on {closest['trials'].iloc[0]} "
+        "others. These are candidates and not proof: many settings can give similar scores, and "
+        "the original's program may differ in ways that we did not search. We take its scores to "
+        f"be means of {trials} trials.",
     ]
     exhibit = Exhibit.of(
         "The candidates on fresh seeds, closest first. The distance is the root mean square of "

@@ -63,6 +63,7 @@ def answer(evidence: Evidence) -> Answer:
         f"RSO with a random β is clearly ahead of Bellman at {signs.count(1)} of {len(signs)} "
         f"settings, and clearly behind at {signs.count(-1)}. {_coarseness(by_seed)}",
         *(_knob(title, rows, leads) for title, rows in table.groupby("knob", sort=False)),
+        "The time limit caps every score, which squeezes the lead where neither operator learns. "
         "Test scores are never discounted. The grids use distinct cells, since aliasing depends on "
         "their size. The initial values use a terminal value of zero, since the goal would "
         "otherwise keep its initial value. Values above zero are optimistic.",
@@ -103,9 +104,7 @@ def _knob(title: str, rows: pd.DataFrame, leads: Mapping[tuple[str, str], Any]) 
         listing([level for level in rows["level"].unique() if leads[title, level].sign == sign])
         for sign in (1, -1)
     )
-    return (
-        f"{title}: {listing(ranges)}. RSO is clearly ahead at {ahead}; clearly behind at {behind}."
-    )
+    return f"{title}: {listing(ranges)}. RSO is clearly ahead at {ahead}, and behind at {behind}."
 
 
 def _coarseness(leads: Mapping[tuple[str, str], pd.Series]) -> str:

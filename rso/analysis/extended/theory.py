@@ -33,7 +33,8 @@ def answer(evidence: Evidence) -> Answer:
         f"one, in every family of problems, under: {names(widens)}.",
         "Each operator is applied many times to a whole table, in expectation over the next state. "
         "It preserves optimality if V ends at value iteration's, and every greedy action is "
-        "optimal. At β = 1 the gap grows with every application, so its size only counts those.",
+        "optimal. At β = 1 the gap grows with every application, so its size only counts those. "
+        "Under a random β the gap keeps changing, and we show it as it stands at the end.",
     ]
     exhibit = Exhibit.of(
         "The worst error in V, the problems with an optimal greedy policy, and the median ratio "

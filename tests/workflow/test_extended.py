@@ -1,0 +1,45 @@
+"""`extended`, scaled down."""
+
+import re
+
+import yaml
+
+from tests.helpers import jobs
+
+SMALL = {
+    "scale": 0.05,
+    "seeds": 2,
+    "trials_per_job": 1000,
+    "studies": {
+        "tuning": {"epsilon": [0.1, 0.3], "gamma": 1, "alpha_decay": 1, "bins": 12, "seeds": 2},
+        "tuned": {"seeds": 3},
+    },
+}
+
+
+def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
+    (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL))
+    answered = jobs(folder.run("extended"))["question"]
+    page = (folder / "results/extended.html").read_text()
+    assert page.count("<img ") == page.count('<h2 id="') == answered == 10
+    assert not re.search(r"\b(nan|None)\b", re.sub('src="[^"]*"', "", page))
+    assert "fails to learn MountainCar-v0" in page
+    assert "cannot be set against published scores" in page
+
+    tuned = folder.read("tuned.csv").set_index("operator")
+    shortlist = folder.read("studies/tuning_shortlist/summary.csv")
+    winners = shortlist.loc[shortlist.groupby("operator")["score"].idxmin()].set_index("operator")
+    keys = ["epsilon", "epsilon_decay", "alpha"]
+    assert tuned[keys].sort_index().equals(winners[keys])
+    rounds = ("tuning", "tuning_shortlist", "tuned")
+    seeds = [set(folder.read(f"studies/{name}/scores.csv")["seed"]) for name in rounds]
+    assert seeds == [{0, 1}, {2, 3}, {4, 5, 6}]
+    assert "Nothing to be done" in folder.run("extended")
+
+    # A follow-up's trial is lost, and the search changes under it.
+    next(path for path in folder.trials() if path.name == "seed6.csv").unlink()
+    folder.run("results/tuned.csv")
+    assert sum(path.name == "seed6.csv" for path in folder.trials()) == 4
+    folder.edit("mine.yaml", "gamma: 1", "gamma: 0.95")
+    folder.run("results/tuned.csv")
+    assert set(folder.read("tuned.csv")["gamma"]) == {0.95}

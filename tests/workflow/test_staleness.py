@@ -1,0 +1,148 @@
+"""After any edit or accident, the results are those of a clean run."""
+
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from tests.cluster import wait_until
+from tests.helpers import SIGNATURE, Folder, jobs
+
+CURVES = "results/studies/mine/curves.png"
+PACKED = ["--config", "trials_per_job=50"]
+
+
+def rerun(folder, *arguments):
+    """The trials that a run writes."""
+    before = folder.dates()
+    folder.mine(*arguments)
+    return {path for path, date in folder.dates().items() if before.get(path) != date}
+
+
+def test_edits_rerun_just_the_trials_that_they_touch(tmp_path):
+    folder = Folder(tmp_path, own_code=True)
+    body = "    return reward + discount * max(q_next) - {}\n"
+    (folder / "ops.py").write_text(
+        f"def one{SIGNATURE}:\n{body.format(0.1)}def two{SIGNATURE}:\n{body.format(0.2)}"
+    )
+    study = {"environment": "CartPole-v1", "operator": ["consistent", "one", "two"]}
+    operators = {"one": "ops.py:one", "two": "ops.py:two"}
+    folder.configure(operators, seeds=3, **study)
+    assert len(rerun(folder, CURVES)) == 9
+
+    for source in [*folder.path.rglob("*.py"), *folder.path.rglob("*.smk")]:
+        source.touch()
+    folder.configure(operators, seeds=5, **study)
+    assert (
+        sorted(path.name for path in rerun(folder, CURVES)) == ["seed3.csv"] * 3 + ["seed4.csv"] * 3
+    )
+
+    picture = (folder / CURVES).read_bytes()
+    folder.edit("rso/analysis/curves.py", "Training episode", "Episode")
+    assert rerun(folder, CURVES) == set()
+    assert (folder / CURVES).read_bytes() != picture
+
+    gaps = folder.read("studies/mine/summary.csv")["gap"]
+    folder.edit("ops.py", "0.2", "0.9")
+    folder.edit("rso/operators.py", "repeated = q[action]", "repeated = q[action] - 1")
+    assert {path.parents[1].name for path in rerun(folder)} == {"consistent", "two"}
+    assert (folder.read("studies/mine/summary.csv")["gap"] != gaps).tolist() == [True, False, True]
+
+    # Without Snakemake's records, as after copying the results to another machine.
+    shutil.rmtree(folder / ".snakemake")
+    folder.edit("rso/learning/loop.py", '["gaps"] / trial["steps"]', '["gaps"] * 0')
+    assert len(rerun(folder, *PACKED)) == 15
+    assert folder.read("studies/mine/summary.csv")["gap"].tolist() == [0, 0, 0]
+
+
+def test_lost_and_damaged_trials_are_recomputed_or_refused(folder):
+    folder.configure(operator="bellman", environment="CartPole-v1", seeds=4)
+    folder.mine()
+    clean, (deleted, cut, altered, _) = folder.contents(), folder.trials()
+    deleted.unlink()
+    cut.write_text("".join(cut.read_text().splitlines(keepends=True)[:-3]))
+    damaged = folder.contents()
+    assert "2 of 4 trials are missing" in folder.mine("--dry-run")
+    assert folder.contents() == damaged
+    assert rerun(folder) == {deleted, cut}
+    assert folder.contents() == clean
+
+    deleted.unlink()
+    altered.write_text(altered.read_text().replace("train,7,", "train,8,"))
+    assert "seed2.csv is damaged or missing. Delete it" in folder.mine(*PACKED, ok=False)
+    altered.unlink()
+    assert rerun(folder, *PACKED) == {altered}
+    assert folder.contents() == clean
+
+
+def test_a_study_that_shrinks_keeps_its_trials_but_not_its_rows(folder):
+    folder.configure(operator="bellman", epsilon=[0.1, 0.2], seeds=3)
+    folder.mine(*PACKED)
+    shutil.rmtree(folder / ".snakemake")
+    folder.configure(operator="bellman", epsilon=0.2, seeds=2)
+    assert rerun(folder) == set()
+    assert len(folder.trials()) == 6
+    assert folder.read("studies/mine/summary.csv")[["epsilon", "trials"]].to_numpy().tolist() == [
+        [0.2, 2]
+    ]
+
+
+LONG = {"operator": "rso_stochastic", "train_episodes": 6000, "seeds": 40}
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("clean"))
+    folder.configure(**LONG)
+    folder.mine(cores=1)
+    return folder.contents()
+
+
+@pytest.mark.parametrize(
+    ("sent", "options"), [(signal.SIGINT, []), (signal.SIGKILL, []), (signal.SIGKILL, PACKED)]
+)
+def test_an_interrupted_run_keeps_its_trials_and_resumes(folder, clean, sent, options):
+    folder.configure(**LONG)
+    command = folder.command("results/studies/mine/summary.csv", *options)
+    run = subprocess.Popen(command, cwd=folder.path, start_new_session=True)
+    wait_until(lambda: len(folder.trials()) >= 5)
+    os.killpg(run.pid, sent)
+    assert run.wait(60) != 0
+    finished = folder.dates()
+    assert 5 <= len(finished) < 40
+    folder.mine(cores=8)
+    assert finished.items() <= folder.dates().items()
+    assert folder.contents() == clean
+
+
+def test_a_full_disk_fails_the_run_and_resuming_mends_it(folder, clean):
+    folder.configure(**LONG)
+    path = folder / next(name for name in clean if name.endswith("seed20.csv"))
+    path.parent.mkdir(parents=True)
+    full = path.with_name(f".{path.name}.partial")
+    full.symlink_to("/dev/full")
+    assert "No space left on device" in folder.mine(*PACKED, ok=False)
+    assert len(folder.trials()) == 20
+    full.unlink()
+    assert len(rerun(folder, *PACKED)) == 20
+    assert folder.contents() == clean
+
+
+def test_runs_in_one_folder_take_turns(folder, clean):
+    folder.configure(**LONG)
+    command = folder.command("results/studies/mine/summary.csv")
+    runs = [subprocess.Popen(command, cwd=folder.path) for _ in range(3)]
+    assert [run.wait(300) for run in runs] == [0, 0, 0]
+    assert folder.contents() == clean
+
+
+def test_an_older_file_put_in_the_orchards_place_is_noticed(folder):
+    target = "results/reinforce/orchard.csv"
+    (folder / "config").mkdir()
+    for reward in (2, 4):
+        (folder / "config/orchard.csv").write_text(f"A,B,C,action,reward\n1,1,1,Wait,{reward}")
+        os.utime(folder / "config/orchard.csv", (0, 0))
+        folder.run(target)
+        assert folder.read("reinforce/orchard.csv")["theta_wait"].item() == 1e-4 * reward / 2
