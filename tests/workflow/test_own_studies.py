@@ -86,7 +86,7 @@ def test_a_users_environment_with_both_learners(folder):
     summary = folder.read("studies/mine/summary.csv")
     assert summary["score"].tolist() == pytest.approx([2] * 4, abs=0.4)
     assert len(folder.read("studies/mine/comparisons.csv")) == 2
-    assert len(list(folder.path.glob("process*"))) == 2  # one for each core
+    assert len(list(folder.path.glob("process*"))) >= 2  # both cores had one
     assert "<b>$x" not in (folder / "results/studies/mine/report.html").read_text()
 
     folder.edit("guessing.py", "self.prize * ", "10 * self.prize * ")

@@ -1,0 +1,25 @@
+"""Measure rso beside its peers, and print Markdown tables. Run it on an idle Linux machine."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from benchmarks import kernels, workflow
+
+peer = cache(kernels.jax_peer)
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    "kernels": lambda: kernels.mountain_car(peer()),
+    "variations": kernels.variations,
+    "paper": lambda: workflow.paper(peer()),
+    "python": workflow.python_environment,
+    "scale": workflow.scale,
+    "cluster": workflow.cluster,  # needs root on Debian
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:4])
+for part in parser.parse_args().parts:
+    print(f"\n## {part}\n")
+    for line in PARTS[part]():
+        print(line, flush=True)

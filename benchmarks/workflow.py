@@ -1,0 +1,122 @@
+"""Time and memory of whole Snakemake runs, each in a new folder."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import pandas as pd
+
+from benchmarks.speed import Speed
+
+ROOT = Path(__file__).parents[1]
+SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+HEADER = ["| Run | Wall s | CPU s | Peak MB | Result |", "|---|---|---|---|---|"]
+
+
+class Usage(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+    def row(self, name: str, result: str = "") -> str:
+        return f"| {name} | {self.wall:.1f} | {self.cpu:.1f} | {self.megabytes:,.0f} | {result} |"
+
+
+def snakemake(
+    folder: str,
+    *arguments: str,
+    program: list[str] = SNAKEMAKE,
+    snakefile: Path = ROOT / "Snakefile",
+) -> Usage:
+    command = [*program, *arguments, "--directory", folder, "--snakefile", str(snakefile)]
+    started = time.monotonic()
+    with Path(folder, "console").open("w+") as console:
+        process = subprocess.Popen(command, cwd=folder, stdout=console, stderr=console)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(Path(folder, "console").read_text())
+    return Usage(
+        time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
+
+
+def cold(*arguments: str) -> Usage:
+    with TemporaryDirectory() as folder:
+        return snakemake(folder, *arguments)
+
+
+def paper(peer: Speed) -> Iterator[str]:
+    with TemporaryDirectory() as folder:
+        stages = [sys.executable, str(ROOT / "benchmarks/stages.py"), f"{folder}/stages.json"]
+        snakemake(folder, "all", "--cores=2", program=stages)
+        seconds = json.loads(Path(folder, "stages.json").read_text())
+        trials = Path(folder).glob("results/trials/**/seed*.csv")
+        steps = sum(pd.read_csv(trial, usecols=["steps"])["steps"].sum() for trial in trials)
+        idle = min(snakemake(folder, "all", "--cores=8") for _ in range(5))
+        (blank := Path(folder, "Snakefile")).write_text("")
+        empty = min(snakemake(folder, "--cores=8", snakefile=blank) for _ in range(5))
+    yield from ("| Stage of `all` | CPU s |", "|---|---|")
+    yield from (f"| {stage.capitalize()} | {time:.1f} |" for stage, time in seconds.items())
+    yield from ("", *HEADER)
+
+    def rate(usage: Usage) -> str:
+        return f"{steps / usage.cpu / peer.rate:.2f} × JAX's steps per CPU second"
+
+    eight, two, one = (cold("all", f"--cores={cores}") for cores in (8, 2, 1))
+    kernels = f"{eight.cpu / seconds['learning']:.2f} × the CPU of its kernels"
+    yield eight.row("`all`, `--cores 8`", f"{rate(eight)}; {kernels}")
+    yield two.row("`all`, `--cores 2`", f"{one.wall / two.wall:.2f} × as fast as one core")
+    yield one.row("`all`, `--cores 1`")
+    packed = cold("all", "--cores=8", "--config", "trials_per_job=100")
+    yield packed.row("`all`, packed", rate(packed))
+    yield empty.row("An empty Snakefile, best of 5")
+    yield idle.row("Nothing to do, best of 5", f"{idle.wall / empty.wall:.2f} × the empty one")
+
+
+def python_environment() -> Iterator[str]:
+    study = "studies={s: {environment: Blackjack-v1, operator: bellman, train_episodes: 20000}}"
+    two, one = (
+        cold("results/studies/s/summary.csv", f"--cores={cores}", "--config", study)
+        for cores in (2, 1)
+    )
+    yield from ("| Blackjack-v1 in Python, 20 seeds | Wall s | Speed-up |", "|---|---|---|")
+    yield f"| `--cores 1` | {one.wall:.1f} | |"
+    yield f"| `--cores 2` | {two.wall:.1f} | {one.wall / two.wall:.2f} |"
+
+
+def scale() -> Iterator[str]:
+    yield from HEADER
+    usual, tenfold = (cold("all", "--cores=8", "--config", f"seeds={n}") for n in (20, 200))
+    yield usual.row("540 trials")
+    yield tenfold.row("5,400 trials", f"{tenfold.cpu / usual.cpu:.1f} × the CPU")
+    many = ["all", "--cores=8", "--dry-run", "--config", "seeds=1852"]
+    yield cold(*many).row("Planning 50,004 trials, a job each")
+    yield cold(*many, "trials_per_job=200").row("Planning 50,004 trials, packed")
+
+
+def cluster() -> Iterator[str]:
+    """Counts the whole machine's CPU time, so that SLURM's daemons and jobs are in it."""
+    from tests.cluster import running_slurm
+
+    def busy() -> float:
+        user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+        return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+
+    def measure(*arguments: str) -> Usage:
+        before = busy()
+        return cold("all", *arguments)._replace(cpu=busy() - before)
+
+    yield from HEADER
+    local = measure("--cores=8")
+    yield local.row("Locally")
+    with TemporaryDirectory() as home, running_slurm(home) as slurm:
+        os.environ.update(slurm.env)
+        remote = measure("--profile", str(ROOT / "profiles/slurm"))
+        result = f"{len(slurm.jobs())} submissions; {remote.cpu / local.cpu:.2f} × the CPU"
+    yield remote.row("On a one-node SLURM", result)

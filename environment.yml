@@ -1,0 +1,24 @@
+# conda env create -f environment.yml && conda activate rso
+name: rso
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - gymnasium=1.4
+  - jinja2=3.1
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy>=2.4,<3
+  - pandas=3.1
+  - pydantic>=2.12,<3
+  - pytest=9
+  - pytest-xdist=3
+  - pyyaml=6
+  - scipy>=1.17,<2
+  - pip
+  - pip:
+      # conda-forge has no Snakemake.
+      - snakemake~=9.27.0
+      - snakemake-executor-plugin-slurm~=2.8.0
+      - --editable .
