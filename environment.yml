@@ -5,12 +5,10 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - gymnasium=1.4
   - jinja2=3.1
   - matplotlib-base=3.11
   - numba=0.68
   - numpy>=2.4,<3
-  - pandas=3.1
   - pydantic>=2.12,<3
   - pytest=9
   - pytest-xdist=3
@@ -18,7 +16,9 @@ dependencies:
   - scipy>=1.17,<2
   - pip
   - pip:
-      # conda-forge has no Snakemake.
+      # conda-forge has no Snakemake, and lags behind for the other two.
+      - gymnasium~=1.4
+      - pandas~=3.1
       - snakemake~=9.27.0
       - snakemake-executor-plugin-slurm~=2.8.0
       - --editable .

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -42,10 +42,12 @@ def run_pack(pack: str, done: str) -> None:
 
 
 def _run_side_by_side(trials: Sequence[Trial]) -> None:
-    if trials[0].setting.environment.engine == "adapter":  # Python holds the GIL
-        _workers().submit(_run_here, trials).result()
-    else:
-        _run_here(trials)
+    if trials[0].setting.environment.engine != "adapter":
+        return _run_here(trials)
+    try:  # an environment in Python holds the GIL, so it gets a process
+        return _workers().submit(_run_here, trials).result()
+    except BrokenExecutor:  # Snakemake would take this for its own shutdown, and wait for ever
+        raise RsoError(f"{trials[0].path}: a process running an environment crashed") from None
 
 
 def _run_here(trials: Sequence[Trial]) -> None:

@@ -23,7 +23,8 @@ def load(
     learner is whole, and must not inherit from one that happens to have the same name.
     """
     for file in files:
-        _check_text(yaml.compose(Path(file).read_bytes(), yaml.SafeLoader), Path(file).name)
+        if Path(file).suffix != ".json":
+            _check_text(yaml.compose(Path(file).read_bytes(), yaml.SafeLoader), Path(file).name)
     raw = {as_word(key): value for key, value in defaults.items()}
     for key, value in overrides.items():
         section, base = as_word(key), raw.get(as_word(key))

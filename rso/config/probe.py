@@ -14,6 +14,7 @@ from rso.config.environments import UNLIMITED_STEPS, Environment, Interval
 from rso.errors import RsoError
 
 _DEFAULT_BINS = 40
+_MAX_DIMENSIONS = 256
 _HUGE = 1e30  # environments write "unbounded" as the largest float32, too
 _TABLES = {
     "gymnasium.envs.toy_text.cliffwalking",
@@ -34,8 +35,13 @@ def probe(name: str, kwargs: dict[str, Any], known: Environment | None) -> Envir
             "more discrete actions. Choose its discrete version, or wrap it in your own module."
         )
     bounds, sizes = _observations(name, env.observation_space)
+    if len(bounds) > _MAX_DIMENSIONS:
+        raise RsoError(
+            f"environment {name} has {len(bounds):,} dimensions; the limit is {_MAX_DIMENSIONS}"
+        )
     modules = [kind.__module__ for kind in type(env.unwrapped).__mro__] + name.split(":")[:-1]
-    files = (getattr(sys.modules.get(module), "__file__", None) for module in modules)
+    own = (module for module in modules if module not in sys.stdlib_module_names)
+    files = (getattr(sys.modules.get(module), "__file__", None) for module in own)
     found = Environment(
         name,
         engine="table" if _follows_its_table(env) else "adapter",

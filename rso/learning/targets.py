@@ -46,9 +46,12 @@ def vet(target: str, beta: Beta | None, actions: int) -> None:
 
     rows = np.stack([np.zeros(actions), np.arange(actions) - 0.5, -1.0 - np.arange(actions)])
     rows.flags.writeable = False
+    usual_beta = beta.mean if beta else 0.0
     for q, q_next, action, discount in itertools.product(rows, rows, range(actions), (0.9, 0.0)):
         arguments = (q, q_next, action, -1.0, discount, bool((q == q_next).all()))
-        value = _try(target, operator, *arguments, beta.mean if beta else 0.0)
+        value, again = (_try(target, operator, *arguments, usual_beta) for _ in range(2))
+        if value != again:
+            raise RsoError(f"operator {target} is random. Use `beta`, which the seed fixes.")
         if beta is None and value != _try(target, operator, *arguments, 1.0):
             raise RsoError(f"operator {target} uses beta, so give it one, such as `beta: 0.5`")
 

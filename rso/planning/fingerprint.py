@@ -64,7 +64,15 @@ def _meaning(path: Path, source: bytes, name: str | None) -> tuple[str, tuple[Pa
             imported += _local_files(node, path)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [line for line in node.body if not _is_docstring(line)]
-    return ast.unparse(module), tuple(imported)
+    return _outline(module), tuple(imported)
+
+
+def _outline(node: object) -> str:
+    """Like `ast.dump`, but the same in every Python version: it omits empty fields."""
+    if isinstance(node, ast.AST):
+        parts = (f"{k}={_outline(v)}" for k, v in ast.iter_fields(node) if v not in (None, []))
+        return f"{type(node).__name__}({','.join(parts)})"
+    return f"[{','.join(map(_outline, node))}]" if isinstance(node, list) else repr(node)
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

@@ -48,6 +48,7 @@ def test_a_copy_of_rso_gives_rsos_trials(own_operator, expression, header):
         ),
         ({"expression": "math.nan", "header": "import math"}, "returns NaN"),
         ({"expression": "reward / max(q)"}, "returns -inf"),
+        ({"expression": "random.random()", "header": "import random"}, "is random"),
         ({"expression": "None"}, "returns None"),
         ({"expression": "q[7]"}, "raises IndexError"),
         ({"expression": "reward - beta"}, "uses beta"),

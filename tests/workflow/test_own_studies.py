@@ -92,3 +92,14 @@ def test_a_users_environment_with_both_learners(folder):
     folder.edit("guessing.py", "self.prize * ", "10 * self.prize * ")
     folder.mine()
     assert folder.read("studies/mine/summary.csv")["score"].max() == 20
+
+    folder.edit("guessing.py", "open(f", "os._exit(1), open(f")
+    assert "a process running an environment crashed" in folder.mine(ok=False)
+
+
+def test_without_the_default_profile_jobs_get_processes_and_the_same_results(folder):
+    folder.configure(operator="bellman", seeds=1)
+    folder.mine()
+    threaded = folder.contents()
+    folder.mine("--forceall", "--workflow-profile", "none")
+    assert folder.contents() == threaded

@@ -59,7 +59,7 @@ ORCHARD = find("config/orchard.csv")
 
 @cache
 def backlog():
-    if not workflow.output_settings.dryrun:
+    if workflow.is_main_process and not workflow.output_settings.dryrun:
         wait_for_other_runs()
     profile = workflow.global_resources.get("trials_per_job")
     trials_per_job = CONFIG.trials_per_job or (profile and profile.value) or 1
@@ -104,7 +104,9 @@ def unfinished_trials(wildcards):
 @refusing()
 def parent_summary(wildcards):
     PLAN.candidates(wildcards.study)
-    return f"results/studies/{CONFIG.studies[wildcards.study].parent}/summary.csv"
+    if not (parent := CONFIG.studies[wildcards.study].parent):
+        raise RsoError(f"studies.{wildcards.study} has no best_of or closest_of to choose from")
+    return f"results/studies/{parent}/summary.csv"
 
 
 def stamp(name):

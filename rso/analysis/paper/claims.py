@@ -63,13 +63,17 @@ def _rankings(defaults: Study, exploration: Study, paper: Published) -> Iterator
 
 
 def _decay(decay: Study, sweep: Study, paper: Published) -> Iterator[Claim]:
-    for operator in (*RIVALS, RSO, FIXED_BETA):
-        study = sweep if operator == FIXED_BETA else decay
-        source = "Section 3.2, if 'all operators' includes β = 1" if study is sweep else "Figure 2"
-        gain = paper.scores(study, operator) - paper.scores(study, operator, epsilon_decay=DECAY_ON)
-        yield Claim(
-            f"decay_{operator}", f"ε decay helps {operator}", source, {"without − with": gain}
-        )
+    def gain(study: Study, operator: str) -> dict[str, pd.Series]:
+        decayed = paper.scores(study, operator, epsilon_decay=DECAY_ON)
+        return {f"{operator}, without decay − with it": paper.scores(study, operator) - decayed}
+
+    gains: dict[str, pd.Series] = {}
+    for operator in (*RIVALS, RSO):
+        gains |= (own := gain(decay, operator))
+        yield Claim(f"decay_{operator}", f"ε decay helps {operator}", "Figure 2", own)
+    yield Claim("decay_all", "ε decay helps every operator of Figure 2", "Section 3.2", gains)
+    source = "Section 3.2, if it includes β = 1"
+    yield Claim("decay_fixed", f"ε decay helps {FIXED_BETA}", source, gain(sweep, FIXED_BETA))
     with_decay = _leads(decay, paper, epsilon_decay=DECAY_ON)
     shrinkage = {
         f"({name}) without decay, less with it": lead - with_decay[name]
