@@ -24,6 +24,12 @@ def digest(parts: Iterable[str | bytes]) -> str:
     return sha256(b"".join(hashes)).hexdigest()[:16]
 
 
+def package_code(folder: str = ".") -> str:
+    """Every byte of a part of rso, which is quicker than its meaning, but changes more often."""
+    files = (path for path in (PACKAGE / folder).rglob("*") if path.suffix in (".py", ".jinja"))
+    return digest(path.read_bytes() for path in sorted(files))
+
+
 def trial_code(setting: Setting) -> str:
     """The code behind one setting: the loop, its learner, its environment and its operator."""
     roots: list[tuple[Path, str | None]] = [

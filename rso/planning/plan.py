@@ -12,7 +12,7 @@ from rso.config.model import Config
 from rso.config.operators import BUILT_IN
 from rso.config.setting import Setting
 from rso.errors import RsoError, suggestion
-from rso.planning.fingerprint import PACKAGE, code_of, digest, trial_code
+from rso.planning.fingerprint import PACKAGE, code_of, digest, package_code, trial_code
 from rso.storage import Trial
 
 
@@ -86,7 +86,7 @@ class Plan:
 
     @cached_property
     def _summary_code(self) -> str:
-        return code_of([(PACKAGE / "analysis/summary.py", None)])
+        return code_of([(PACKAGE / "analysis/summary.py", None)]) + package_code("config")
 
     def _trial(self, setting: Setting, seed: int) -> Trial:
         key = (setting.environment, setting.learner, setting.target)

@@ -16,12 +16,14 @@ QUESTIONS = {
     "planes": ["planes"],
     "reinforce": ["reinforce", "reinforce_confirmed"],
 }
+EXTENDED = list(dict.fromkeys(study for studies in QUESTIONS.values() for study in studies))
 
 
 rule question:
     input:
         stamp("code"),
-        summaries=lambda wildcards: study_files(QUESTIONS[wildcards.name], "summary.csv"),
+        lambda wildcards: details(*QUESTIONS[wildcards.name]),
+        summaries=lambda wildcards: summaries(*QUESTIONS[wildcards.name]),
         published=PUBLISHED,
         yardsticks="results/yardsticks.csv",
         theory=lambda wildcards: ["results/theory.csv"] if wildcards.name == "theory" else [],
@@ -54,7 +56,8 @@ rule tuned:
 rule extended_report:
     input:
         stamp("code"),
-        summaries=study_files(dict.fromkeys(sum(QUESTIONS.values(), [])), "summary.csv"),
+        details(*EXTENDED),
+        summaries=summaries(*EXTENDED),
         answers=expand("results/extended/{name}.json", name=QUESTIONS),
         figures=expand("results/extended/{name}.png", name=QUESTIONS),
     output:

@@ -3,13 +3,15 @@
 # The study behind each figure and table.
 FIGURES = {"figure1": "defaults", "figure2": "decay", "figure3": "exploration"}
 TABLES = {"table1": "defaults", "table2": "sweep", "table3": "sweep", "table4": "defaults"}
-PAPER = study_files(["defaults", "decay", "exploration", "sweep"], "summary.csv")
+STUDY_OF_TABLE = TABLES | {"selection": "sweep"}
+PAPER = ["defaults", "decay", "exploration", "sweep"]
 
 
 rule figure:
     input:
         stamp("code"),
-        summary=lambda wildcards: f"results/studies/{FIGURES[wildcards.name]}/summary.csv",
+        lambda wildcards: details(FIGURES[wildcards.name]),
+        summary=lambda wildcards: summaries(FIGURES[wildcards.name])[0],
         yardsticks="results/yardsticks.csv",
     output:
         **figure("results/{name}", "Figures", caption="curves"),
@@ -26,14 +28,15 @@ rule figure:
 rule table:
     input:
         stamp("code"),
-        summary=lambda wildcards: f"results/studies/{TABLES.get(wildcards.name, 'sweep')}/summary.csv",
+        lambda wildcards: details(STUDY_OF_TABLE[wildcards.name]),
+        summary=lambda wildcards: summaries(STUDY_OF_TABLE[wildcards.name])[0],
         published=PUBLISHED,
     output:
         table=report("results/{name}.csv", "../report/table.rst", "Tables"),
     log:
         "logs/{name}.log",
     wildcard_constraints:
-        name="|".join([*TABLES, "selection"]),
+        name="|".join(STUDY_OF_TABLE),
     priority: 1
     localrule: True
     run:
@@ -43,7 +46,8 @@ rule table:
 rule claims:
     input:
         stamp("code"),
-        summaries=PAPER,
+        details(*PAPER),
+        summaries=summaries(*PAPER),
         published=PUBLISHED,
     output:
         table=report("results/claims.csv", "../report/claims.rst", "Tables"),
@@ -57,7 +61,7 @@ rule claims:
 rule latex:
     input:
         stamp("code"),
-        tables=expand("results/{name}.csv", name=[*TABLES, "selection", "claims"]),
+        tables=expand("results/{name}.csv", name=[*STUDY_OF_TABLE, "claims"]),
     output:
         fragments=expand("results/{name}.tex", name=TABLES),
         document="results/tables.tex",
@@ -71,7 +75,8 @@ rule latex:
 rule paper_report:
     input:
         stamp("code"),
-        summaries=PAPER,
+        details(*PAPER),
+        summaries=summaries(*PAPER),
         figures=expand("results/{name}.png", name=FIGURES),
         tables=rules.latex.input.tables,
         worked=rules.orchard.output,

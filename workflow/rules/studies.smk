@@ -15,7 +15,8 @@ rule stamp:
     priority: 1
     localrule: True
     run:
-        call("rso.storage:write_atomically", log, path=output.stamp, content=stamp_of(**wildcards))
+        content = stamp_of(wildcards.name).encode()
+        call("rso.storage:write_atomically", log, path=output.stamp, content=content)
 
 
 rule summarise:
@@ -56,6 +57,7 @@ checkpoint choose:
 rule curves:
     input:
         stamp("code"),
+        details("{study}"),
         unpack(yardsticks_if_mountain_car),
         summary="results/studies/{study}/summary.csv",
     output:
@@ -71,6 +73,7 @@ rule curves:
 rule planes:
     input:
         stamp("code"),
+        details("{study}"),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/planes", "Studies"),
@@ -84,6 +87,7 @@ rule planes:
 rule study_report:
     input:
         stamp("code"),
+        details("{study}"),
         summary="results/studies/{study}/summary.csv",
         comparisons="results/studies/{study}/comparisons.csv",
         curves="results/studies/{study}/curves.png",

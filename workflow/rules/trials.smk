@@ -1,5 +1,8 @@
 # Training. A `run:` block on a thread costs next to nothing; a new process costs 20 trials.
 
+from rso.planning import cost
+from rso.planning.backlog import read_pack
+
 
 rule trial:
     """One (operator, hyperparameters, seed)."""

@@ -30,6 +30,9 @@ def answer(evidence: Evidence) -> Answer:
             for name, rows in study.summary.groupby("environment", sort=False)
         ),
         _baseline(study),
+        "Returns are discounted in training by "
+        + listing([f"γ = {row['gamma']:g} on {row['environment']}" for row in winners])
+        + ".",
         *(_corridor(confirmed, row) for row in winners if row["environment"] == CORRIDOR),
         *(_failure(confirmed, row) for row in winners if _fails(row)),
     ]

@@ -35,12 +35,10 @@ _TEMPLATES.filters.update(_FILTERS)
 
 def page(template: str, path: str, studies: Collection[Study], **values: Any) -> None:
     settings = pd.concat(study.summary for study in studies)
-    trials = {
-        (folder, seed)
+    trials = pd.concat(
+        study.scores[["seed"]].join(study.summary.set_index("setting")["folder"])
         for study in studies
-        for setting, folder in study.summary[["setting", "folder"]].to_numpy()
-        for seed in study.by_seed(setting).index
-    }
+    ).drop_duplicates()
     made_with = {part for text in settings["made_with"] for part in text.split("; ")}
     provenance = {
         "trials": len(trials),

@@ -33,7 +33,7 @@ def claims(studies: Mapping[str, Study], paper: Published) -> list[Claim]:
         ),
         Claim(
             "resemblance",
-            "The curves at ε = 0.3 and 0.5 resemble the original's (it published no curve data)",
+            "The curves at ε = 0.3 and 0.5 resemble the original's (we have no data for those)",
             "Section 3.3",
         ),
     ]

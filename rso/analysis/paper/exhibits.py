@@ -90,7 +90,8 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
             ),
         ),
         "claims": Exhibit.of(
-            "Every claim, with its effect in steps. The intervals hold together at 95%.",
+            "Every claim, with its effect in steps. The intervals hold together at 95%. Sections, "
+            "figures and tables are those of the replication.",
             ["Claim", "Verdict", "Effect", "Measured as", "Source"],
             (
                 [
