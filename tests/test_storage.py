@@ -59,7 +59,7 @@ def test_a_file_of_another_seed_or_other_code_does_not_count(trial):
     other = replace(trial, seed=5)
     Path(trial.path).rename(other.path)
     assert not is_finished(other)
-    with pytest.raises(RsoError, match="seed5.csv"):
+    with pytest.raises(RsoError, match=r"seed5\.csv"):
         read_trial(other)
 
 

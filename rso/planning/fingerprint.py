@@ -111,7 +111,7 @@ def _needed_for(name: str, statements: list[ast.stmt]) -> list[ast.stmt]:
 def _local_files(statement: ast.Import | ast.ImportFrom, importer: Path) -> Iterator[Path]:
     """The files that an import reads, if they are rso's or the user's, not a library's."""
     modules = [alias.name for alias in statement.names]
-    searched = [importer.parent, *sys.path] if not importer.is_relative_to(PACKAGE) else []
+    searched = [] if importer.is_relative_to(PACKAGE) else [str(importer.parent), *sys.path]
     folders = [Path(folder).resolve() for folder in searched]
     if isinstance(statement, ast.ImportFrom):
         base = statement.module or ""

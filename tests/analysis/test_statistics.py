@@ -55,7 +55,7 @@ def test_picking_among_equals_flatters_and_picking_a_clear_winner_does_not():
     shares, flattery = resampled_winners(noise, draws=4000)
     assert shares == pytest.approx([0.5, 0.5], abs=0.03)
     assert flattery * 2000**0.5 == pytest.approx(np.pi**-0.5, abs=0.05)  # E max of two normals
-    shares, flattery = resampled_winners(noise + [[0], [1]], draws=4000)
+    shares, flattery = resampled_winners(noise + np.array([[0], [1]]), draws=4000)
     assert shares.tolist() == [1, 0]
     assert abs(flattery) < 0.002
 

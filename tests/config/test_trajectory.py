@@ -20,7 +20,7 @@ def read(tmp_path):
     [
         HEADER + "6,7.5,2,Wait,-1\n3,8,4,Harvest,19",
         "\ufeffa;b;c;Action;REWARD\r\n6;7,5;2;wait;-1\r\n;;;;\r\n3;8;4;HARVEST;19\r\n",
-        "My orchard\n\nreward\taction\tC\tB (ppm)\tA\n−1\t Wait \t2\t7.5\t6\n19\tHarvest\t4\t8\t3\n",
+        "Orchard\n\nreward\taction\tC\tB (ppm)\tA\n−1\t Wait \t2\t7.5\t6\n19\tHarvest\t4\t8\t3\n",
         'A,B,C,action,reward,note,\r6,"7,5",2,Wait,-1,"dry, cold",\r3,8,4,Harvest,1.9E+01\r',
     ],
 )

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.cluster import wait_until
-from tests.helpers import SIGNATURE, Folder, jobs
+from tests.helpers import SIGNATURE, Folder
 
 CURVES = "results/studies/mine/curves.png"
 PACKED = ["--config", "trials_per_job=50"]
