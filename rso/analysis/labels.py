@@ -20,14 +20,15 @@ SYMBOLS = {
 
 def telling_keys(settings: pd.DataFrame) -> list[str]:
     """The columns, from left to right, that tell apart more settings of one method."""
-    keys, groups = ["learner", "operator"], 0
-    for key in [None, *settings.columns]:
-        found = settings.groupby([*keys, key] if key else keys, dropna=False).ngroups
-        if key and found > groups:
+
+    def kinds(keys: list[str]) -> int:
+        return settings.groupby(["learner", "operator", *keys], dropna=False).ngroups
+
+    keys = ["environment"] if settings["environment"].nunique() > 1 else []
+    for key in settings.columns:
+        if kinds([*keys, key]) > kinds(keys):
             keys.append(key)
-        groups = found
-    several = settings["environment"].nunique() > 1
-    return ["environment"] * several + [key for key in keys[2:] if key != "environment"]
+    return keys
 
 
 def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
