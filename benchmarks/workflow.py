@@ -22,7 +22,7 @@ HEADER = ["| Run | Wall s | CPU s | Peak MB | Result |", "|---|---|---|---|---|"
 class Usage(NamedTuple):
     wall: float
     cpu: float
-    megabytes: float
+    megabytes: float  # never below this process's own, which the child starts from
 
     def row(self, name: str, result: str = "") -> str:
         return f"| {name} | {self.wall:.1f} | {self.cpu:.1f} | {self.megabytes:,.0f} | {result} |"
@@ -68,11 +68,15 @@ def paper(peer: Speed) -> Iterator[str]:
     def rate(usage: Usage) -> str:
         return f"{steps / usage.cpu / peer.rate:.2f} × JAX's steps per CPU second"
 
-    eight, two, one = (cold("all", f"--cores={cores}") for cores in (8, 2, 1))
+    eight = cold("all", "--cores=8")
+    turns = [(cold("all", "--cores=2"), cold("all", "--cores=1")) for _ in range(3)]
+    two, one = (sorted(runs)[1] for runs in zip(*turns, strict=True))
     kernels = f"{eight.cpu / seconds['learning']:.2f} × the CPU of its kernels"
     yield eight.row("`all`, `--cores 8`", f"{rate(eight)}; {kernels}")
-    yield two.row("`all`, `--cores 2`", f"{one.wall / two.wall:.2f} × as fast as one core")
-    yield one.row("`all`, `--cores 1`")
+    yield two.row(
+        "`all`, `--cores 2`, median of 3", f"{one.wall / two.wall:.2f} × one core's speed"
+    )
+    yield one.row("`all`, `--cores 1`, median of 3")
     packed = cold("all", "--cores=8", "--config", "trials_per_job=100")
     yield packed.row("`all`, packed", rate(packed))
     yield empty.row("An empty Snakefile, best of 5")

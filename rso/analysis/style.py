@@ -40,6 +40,7 @@ COLOURS = {
 }
 _SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#44AA99", "#CC6677")
 _POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 GREY = "#666666"
 STEPS = "Steps per test episode\n(lower is better)"
 
@@ -90,10 +91,10 @@ def draw_scores_across(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> 
 
 
 def use_log_scale(axis: Axes, side: str) -> None:
-    """With plain tick labels, since the default ones are written in math."""
+    """With powers of ten in plain text, since the default labels are written in math."""
     axis.set(**{f"{side}scale": "log"})
     ticks = getattr(axis, f"{side}axis")
-    ticks.set_major_formatter("{x:g}")
+    ticks.set_major_formatter(lambda x, _: "10" + f"{math.log10(x):.0f}".translate(_RAISED))
     ticks.set_minor_formatter("")
 
 

@@ -4,7 +4,7 @@
 FIGURES = {"figure1": "defaults", "figure2": "decay", "figure3": "exploration"}
 TABLES = {"table1": "defaults", "table2": "sweep", "table3": "sweep", "table4": "defaults"}
 STUDY_OF_TABLE = TABLES | {"selection": "sweep"}
-PAPER = ["defaults", "decay", "exploration", "sweep"]
+PAPER = ["defaults", "sweep", "decay", "exploration"]  # in running order, with little to draw last
 
 
 rule figure:
