@@ -3,13 +3,15 @@
 import threading
 import time
 import traceback
-from contextlib import nullcontext
 from pathlib import Path
 from pkgutil import resolve_name
 
 from rso.errors import RsoError
 
-IMPORTING, ANALYSING = threading.Lock(), threading.Lock()
+IMPORTING = threading.Lock()
+
+# One analysis job at a time. Matplotlib is not thread-safe, and two would only share the GIL.
+workflow.register_resource("analysts", 1)
 
 
 def summaries(*studies):
@@ -52,9 +54,7 @@ def call(function, log, *files, **arguments):
     for named in files:
         arguments |= dict(named.items())
     try:
-        # Matplotlib is not thread-safe, and these jobs would only take turns at the GIL.
-        with ANALYSING if function.startswith("rso.analysis") else nullcontext():
-            job(**arguments)
+        job(**arguments)
     except Exception as error:
         Path(log[0]).write_text(traceback.format_exc(), encoding="utf-8")
         if isinstance(error, RsoError | OSError):

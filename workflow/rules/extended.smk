@@ -36,6 +36,8 @@ rule question:
     wildcard_constraints:
         name="|".join(QUESTIONS),
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.extended.answer:write", log, input, output, wildcards)
 
@@ -49,6 +51,8 @@ rule tuned:
     log:
         "logs/tuned.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.extended.tuning:write_winners", log, input, output)
 
@@ -65,5 +69,7 @@ rule extended_report:
     log:
         "logs/extended.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.extended.answer:write_report", log, input, output)

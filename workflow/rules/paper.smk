@@ -21,6 +21,8 @@ rule figure:
         name="|".join(FIGURES),
     priority: 1
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.curves:write", log, input, output)
 
@@ -39,6 +41,8 @@ rule table:
         name="|".join(STUDY_OF_TABLE),
     priority: 1
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.paper.tables:write", log, input, output, wildcards)
 
@@ -54,6 +58,8 @@ rule claims:
     log:
         "logs/claims.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.paper.claims:write", log, input, output)
 
@@ -68,6 +74,8 @@ rule latex:
     log:
         "logs/latex.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.paper.latex:write", log, input, output)
 
@@ -86,5 +94,7 @@ rule paper_report:
     log:
         "logs/report.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.paper.report:write", log, input, output)

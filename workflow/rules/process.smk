@@ -7,7 +7,7 @@ import sys
 
 onstart:
     # A trial between two kernels should not wait long for a thread that draws or compiles.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # Importing and compiling make millions of objects that are never garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

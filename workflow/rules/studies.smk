@@ -32,6 +32,8 @@ rule summarise:
         "logs/studies/{study}/summarise.log",
     priority: 1
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.summary:write", log, output, trials=PLAN.trials(wildcards.study))
 
@@ -49,6 +51,8 @@ checkpoint choose:
         "logs/studies/{study}/choose.log",
     priority: 1
     localrule: True
+    resources:
+        analysts=1,
     run:
         follow_up = CONFIG.studies[wildcards.study]
         call("rso.analysis.selection:write_choice", log, input, output, follow_up=follow_up)
@@ -66,6 +70,8 @@ rule curves:
         "logs/studies/{study}/curves.log",
     priority: 1
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.curves:write", log, input, output)
 
@@ -80,6 +86,8 @@ rule planes:
     log:
         "logs/studies/{study}/planes.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.planes:write", log, input, output)
 
@@ -96,5 +104,7 @@ rule study_report:
     log:
         "logs/studies/{study}/report.log",
     localrule: True
+    resources:
+        analysts=1,
     run:
         call("rso.analysis.pages.study_page:write", log, input, output)
