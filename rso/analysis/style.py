@@ -27,7 +27,7 @@ mpl.rcParams.update(
     }
 )
 
-# Okabe and Ito's palette, then Tol's muted one. Both are safe for colour-blind readers.
+# Okabe and Ito's palette, then colours from Tol's. Both are safe for colour-blind readers.
 COLOURS = {
     "bellman": "#0072B2",
     "consistent": "#E69F00",
@@ -38,7 +38,7 @@ COLOURS = {
     "rso": "#117733",
     "reinforce": "#000000",
 }
-_SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#44AA99", "#CC6677")
+_SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#888888", "#661100")
 _POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 GREY = "#666666"

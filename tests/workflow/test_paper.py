@@ -40,7 +40,9 @@ def scores_from_trial_files(paper, row):
     return [trial.loc[trial["phase"] == "test", "steps"].mean() for trial in trials]
 
 
-@pytest.mark.parametrize("row", PUBLISHED.itertuples(), ids=lambda r: f"{r.table}-{r.operator}")
+@pytest.mark.parametrize(
+    "row", list(PUBLISHED.itertuples()), ids=lambda r: f"{r.table}-{r.operator}"
+)
 def test_each_published_number_reproduces(paper, row):
     scores = scores_from_trial_files(paper, row)
     assert agrees(scores, row.replication)

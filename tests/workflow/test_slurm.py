@@ -37,6 +37,7 @@ def test_the_paper_survives_a_cancelled_job_and_equals_a_local_run(cluster, tmp_
         try:
             wait_until(lambda: len(remote.trials()) >= 16)
             cancelled = cluster.jobs(states="running")
+            # Without the grace period, in which so short a pack could still finish.
             cluster.call("scancel", "--signal=KILL", "--full", *cancelled)
             cluster.call("scancel", *cancelled)
             finished = remote.dates()

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -106,7 +107,9 @@ def clean(tmp_path_factory):
 def test_an_interrupted_run_keeps_its_trials_and_resumes(folder, clean, sent, options):
     folder.configure(**LONG)
     command = folder.command("results/studies/mine/summary.csv", *options)
-    run = subprocess.Popen(command, cwd=folder.path, start_new_session=True)
+    # A shell ignores Ctrl-C for its background jobs, and their children would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    run = subprocess.Popen(command, cwd=folder.path, start_new_session=True, preexec_fn=listen)
     wait_until(lambda: len(folder.trials()) >= 5)
     os.killpg(run.pid, sent)
     assert run.wait(60) != 0

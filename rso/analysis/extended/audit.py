@@ -55,7 +55,7 @@ def answer(evidence: Evidence) -> Answer:
     flips = [name for name in studies if ":" in name]
     moved = by_protocol["moved"].sum()
     misses = (table["z"].abs() > AGREEMENT).groupby(table["protocol"]).sum()
-    count = len(paper.table)
+    count, comparable = len(paper.table), table["z"].notna().any()
 
     textbook = evidence.studies["audit_textbook"]
     leads = together(
@@ -72,17 +72,15 @@ def answer(evidence: Evidence) -> Answer:
         f"more than {AGREEMENT} standard errors from ours. The flips that miss some, and how many: "
         f"{needed}. The flips that miss none: {listing([n for n in flips if not misses[n]])}."
     )
+    movers = listing([f"{name} ({moved[name]} of {count})" for name in flips if moved[name]])
     findings = [
-        f"Under the textbook protocol, RSO's lead over Bellman at the defaults "
-        f"{worded(lead, 'survives', 'is reversed', 'is not clear')}: {lead} steps, against "
-        f"{leads[base, 'bellman']} under the published one. Over the consistent operator it is "
-        f"{leads[textbook, 'consistent']}, against {leads[base, 'consistent']}.",
-        f"The flips that clearly move a score, and how many of the {count}: "
-        f"{listing([f'{name} ({moved[name]})' for name in flips if moved[name]])}. "
-        f"The flips that move none clearly: {listing([n for n in flips if not moved[n]])}.",
-        matching
-        if table["z"].notna().any()
-        else "This run cannot be set against published scores.",
+        f"The flips that clearly move scores: {movers}. Under the textbook protocol, RSO's lead "
+        f"over Bellman at the defaults {worded(lead, 'survives', 'is reversed', 'is not clear')}: "
+        f"{lead} steps, against {leads[base, 'bellman']} under the published one.",
+        f"Its lead over the consistent operator is {leads[textbook, 'consistent']}, against "
+        f"{leads[base, 'consistent']}. The flips that move no score clearly: "
+        f"{listing([name for name in flips if not moved[name]])}.",
+        matching if comparable else "This run cannot be set against published scores.",
     ]
     exhibit = Exhibit.of(
         "Scores, their shift from the published protocol, and their distance z from the "

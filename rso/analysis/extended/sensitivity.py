@@ -116,7 +116,7 @@ def _coarseness(leads: Mapping[tuple[str, str], pd.Series]) -> str:
     trend = worded(slope, "grows", "shrinks", "shows no clear trend")
     return (
         f"As the grid gets coarser, from {by_bins.columns.max()} bins to {by_bins.columns.min()}, "
-        f"its lead {trend}: it changes by {slope} steps for each halving, along a straight line. "
+        f"its lead {trend}: it changes by {slope} steps for each halving, by a straight-line fit. "
         f"It is largest at {by_bins.mean().idxmax()} bins."
     )
 
