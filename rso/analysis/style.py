@@ -38,7 +38,7 @@ COLOURS = {
     "rso": "#117733",
     "reinforce": "#000000",
 }
-_SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#888888", "#661100")
+_SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#661100", "#CC6677")
 _POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 GREY = "#666666"
