@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rso.analysis.statistics import margin, probability_of_improvement
+from rso.analysis.statistics import DIRECTION, margin, probability_of_improvement
 
 ALL_PAIRS_UP_TO = 200  # settings; past that, the best is compared with each of the others
 _SCORES_AT_ONCE = 1_000_000
@@ -12,7 +12,7 @@ _SCORES_AT_ONCE = 1_000_000
 def compare(summary: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
     """A row for each pair on the same task. `scores` is (setting, seed), in the summary's order."""
     tasks = summary.groupby(["environment", "environment_kwargs"], sort=False).indices
-    signs = np.where(summary["better"] == "lower", -1, 1)
+    signs = summary["better"].map(DIRECTION).to_numpy()
     pairs = np.hstack([_pairs(rows, signs * scores.mean(axis=1)) for rows in tasks.values()])
     family = max(1, pairs.shape[1])
     names = summary["setting"].to_numpy()

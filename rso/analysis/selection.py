@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from rso.analysis.statistics import DIRECTION
 from rso.analysis.study import KEYS, Study, read_table
 from rso.config import model
 from rso.errors import RsoError
@@ -11,7 +12,7 @@ SHARED_KEYS = [key for key in KEYS if key not in ("operator", "target", "beta")]
 
 def best(summary: pd.DataFrame, keep: int = 1) -> pd.DataFrame:
     """Each method's best settings on each task, in the summary's order."""
-    cost = summary["score"].where(summary["better"] == "lower", -summary["score"])
+    cost = -summary["score"] * summary["better"].map(DIRECTION)
     ranked = summary.loc[cost.sort_values(kind="stable").index]
     groups = ranked.groupby(["environment", "environment_kwargs", "operator"], dropna=False)
     return groups.head(keep).sort_index()

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 CONFIDENCE = 0.95
+DIRECTION = {"lower": -1, "higher": 1}  # by a summary's `better`: turns a score into a gain
 
 
 class Estimate(NamedTuple):

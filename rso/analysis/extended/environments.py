@@ -6,7 +6,7 @@ from rso.analysis import curves
 from rso.analysis.extended.answer import Answer, Evidence, columns, together
 from rso.analysis.labels import SEARCHED, describe, listing
 from rso.analysis.pages.exhibit import Exhibit, interval, percent
-from rso.analysis.statistics import number
+from rso.analysis.statistics import DIRECTION, number
 
 BASELINE = "bellman"
 
@@ -20,7 +20,7 @@ def answer(evidence: Evidence) -> Answer:
                 study.by_seed(row.setting)
                 - study.of(environment=row.environment, operator=BASELINE)
             )
-            * (-1 if row.better == "lower" else 1)
+            * DIRECTION[row.better]
             for index, row in table[table["operator"] != BASELINE].iterrows()
         }
     )

@@ -10,7 +10,7 @@ from rso.analysis.extended.answer import Answer, Evidence, together
 from rso.analysis.labels import listing
 from rso.analysis.pages.exhibit import Exhibit, interval, percent, plain
 from rso.analysis.planes import kept_table
-from rso.analysis.statistics import estimate, number
+from rso.analysis.statistics import DIRECTION, estimate, number
 from rso.analysis.study import Study
 
 CORRIDOR = "ShortCorridor-v0"
@@ -72,7 +72,7 @@ def _outcome(row: pd.Series) -> str:
 def _step_sizes(environment: str, rows: pd.DataFrame) -> str:
     if np.ptp(rows["score"]) == 0:
         return f"On {environment}, every setting scores {number(rows['score'].iloc[0])}."
-    gain = rows["score"] * (-1 if rows["better"].iloc[0] == "lower" else 1)
+    gain = rows["score"] * rows["better"].map(DIRECTION)
     best = rows.loc[gain.idxmax()]
     alike = rows[rows["baseline"] == best["baseline"]].sort_values("alpha")
     ends = [
@@ -93,7 +93,7 @@ def _baseline(study: Study) -> str:
                 study.by_seed(row.setting)
                 - study.of(environment=row.environment, alpha=row.alpha, baseline=False)
             )
-            * (-1 if row.better == "lower" else 1)
+            * DIRECTION[row.better]
             for row in study.where(baseline=True).itertuples()
         }
     )

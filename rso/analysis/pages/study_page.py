@@ -2,7 +2,7 @@
 
 from rso.analysis.pages import render
 from rso.analysis.pages.exhibit import Exhibit, interval, percent
-from rso.analysis.statistics import Estimate, number
+from rso.analysis.statistics import DIRECTION, Estimate, number
 from rso.analysis.study import Study, read_table
 
 MAX_ROWS = 200
@@ -59,5 +59,5 @@ def _shown(count: int) -> str:
 
 def _verdict(row: dict) -> str:
     sign = Estimate(row["difference"], row["family_ci_low"], row["family_ci_high"], 0).sign
-    gain = -sign if row["better"] == "lower" else sign
+    gain = sign * DIRECTION[row["better"]]
     return {1: "better", -1: "worse", 0: "not clearly different"}[gain]
