@@ -1,3 +1,21 @@
 """A study of gap-increasing operators in reinforcement learning."""
 
-__version__ = "1.0.0"
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rso.api.loading import load
+    from rso.api.running import run
+    from rso.errors import RsoError
+
+__all__ = ["RsoError", "load", "run"]
+__version__ = "2.0.0"
+
+_HOMES = {"run": "rso.api.running", "load": "rso.api.loading", "RsoError": "rso.errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported at its first use, so that `import rso` stays quick."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rso' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -11,5 +11,6 @@ class RsoError(Exception):
 def suggestion(word: str, valid: Iterable[str]) -> str:
     """Name the valid word nearest to `word`, or all of them if none is near."""
     valid = list(valid)
-    nearest = get_close_matches(word, valid, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(valid)}"
+    lowered = {name.lower(): name for name in valid}
+    nearest = [lowered[name] for name in get_close_matches(word.lower(), lowered, n=1)]
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(valid)}."

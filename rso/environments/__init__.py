@@ -1,1 +1,1 @@
-"""Environments as the learning loop sees them. Each module here is an engine with a `build`."""
+"""Environments: what is known about each, and how the learning loop steps through it."""

@@ -1,85 +1,140 @@
 """Any gymnasium environment. The compiled loop calls back into Python for each step."""
 
-import json
-import random
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from numba import njit, objmode
 
-from rso.config.setting import Setting
+from rso.compiled.kernels import inline
+from rso.compiled.lanes import Lanes
+from rso.environments.environment import Environment
+from rso.environments.probe import INSPECTION, probe
+from rso.environments.session import Recipe, Session, undisturbed
 from rso.environments.world import RUNNING, TERMINATED, TRUNCATED, World
 from rso.errors import RsoError
+from rso.usercode.fingerprint import of_files
+from rso.usercode.workers import in_a_fresh_process
 
 
-class _Session:
-    def __init__(self, setting: Setting, seed: int) -> None:
-        # An environment that ignores `self.np_random` for the global generators still repeats.
-        random.seed(seed)
-        np.random.seed(seed)
-        kwargs = json.loads(setting.environment.kwargs)
-        self.env: Any = gymnasium.make(
-            setting.environment.id, max_episode_steps=setting.max_steps, **kwargs
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Adapter(Environment):
+    recipe: Recipe
+    files: Mapping[str, str]  # each with its fingerprint
+    numbers: Any
+    own_actions: Sequence[Any]
+    in_python: bool = True
+
+    def build(self, seeds: Sequence[int], max_steps: int) -> World:
+        (seed,) = seeds  # Python gains nothing from lanes
+        key = next(_keys)
+        _visits[key] = visit = _Visit(self, seed, max_steps)
+        remote = Remote(key, visit.observation)
+        return World(remote, {}, reset, step, lambda: _visits.pop(key).end())
+
+    def flattened(self, observation: Any) -> Any:
+        return gymnasium.spaces.flatten(self.numbers, observation)
+
+    def own_action(self, action: int) -> Any:
+        return self.own_actions[action]
+
+
+def check_that_it_repeats(recipe: Recipe) -> None:
+    inspect = partial(probe, recipe, INSPECTION)
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(lambda seed: in_a_fresh_process(inspect, None, seed), (0, 1))
+    if first.behaviour != second.behaviour:
+        raise RsoError(
+            "one seed gives it two results in two fresh processes. Draw every random number from "
+            "`self.np_random`, none while the module loads, and do not rely on the order of a set."
         )
-        self.seed = seed
-        self.first_action = int(getattr(self.env.action_space, "start", 0))
-        self.observation = np.zeros(len(setting.bounds))
 
-    def reset(self, episode: int) -> None:
-        self._show(self.env.reset(seed=self.seed if episode == 0 else None)[0])
 
-    def step(self, action: int) -> tuple[float, int]:
-        observation, reward, terminated, truncated, _ = self.env.step(self.first_action + action)
-        self._show(observation)
-        return float(reward), TERMINATED if terminated else TRUNCATED if truncated else RUNNING
+class _Visit:
+    """A trial's time in an environment. It is made at the first reset, and not for compiling."""
 
-    def _show(self, observation: Any) -> None:
-        self.observation[:] = np.ravel(observation)
-        if np.isnan(self.observation).any():
-            raise RsoError(f"the environment gave the observation {observation}")
+    def __init__(self, environment: Adapter, seed: int, max_steps: int) -> None:
+        self.environment, self.seed, self.max_steps = environment, seed, max_steps
+        self.observation = np.zeros(len(environment.dimensions))
+        self.exits = ExitStack()
+        self.started = False
+
+    def reset(self) -> None:
+        if not self.started:
+            self.watch = self.exits.enter_context(undisturbed(self.environment.recipe))
+            self.started = True
+            self.session = Session(self.environment.recipe, self.seed, self.max_steps)
+            self.session.observation = self.observation
+            self.exits.callback(self.session.env.close)
+            self._files()
+        self.session.reset()
+
+    def end(self) -> dict[str, str]:
+        """The files that it read besides those that were known, each with its fingerprint."""
+        self.exits.close()
+        files = self._files() if self.started else {}
+        return {name: each for name, each in files.items() if name not in self.environment.files}
+
+    def _files(self) -> dict[str, str]:
+        files, planned = of_files(self.watch), self.environment.files
+        edited = [name for name in files if files[name] != planned.get(name, files[name])]
+        if edited := [*edited, *self.watch.changed]:
+            raise RsoError(f"{edited[0]} was edited during this run. Run again.")
+        return files
 
 
 class Remote(NamedTuple):
-    """Compiled code cannot hold a Python object, so it holds the object's key in `_sessions`."""
+    """Compiled code cannot hold a Python object, so it holds the object's key in `_visits`."""
 
     key: int
     observation: np.ndarray
 
 
-_sessions: dict[int, _Session] = {}
+_keys = itertools.count()
+_visits: dict[int, _Visit] = {}
 
 
-def _reset(key: int, episode: int) -> None:
-    _sessions[key].reset(episode)
+def _reset(key: int) -> None:
+    _visits[key].reset()
 
 
 def _step(key: int, action: int) -> tuple[float, int]:
-    return _sessions[key].step(action)
+    reward, terminated, truncated = _visits[key].session.step(action)
+    return reward, TERMINATED if terminated else TRUNCATED if truncated else RUNNING
 
 
 @njit(_nrt=True)
-def reset(remote: Remote, lane: int, episode: int) -> np.ndarray:
-    key = remote.key
+def _call_reset(key: int) -> None:
     with objmode():
-        _reset(key, episode)
-    return remote.observation
+        _reset(key)
 
 
 @njit(_nrt=True)
-def step(remote: Remote, lane: int, action: int) -> tuple[np.ndarray, float, int]:
-    key = remote.key
+def _call_step(key: int, action: int) -> tuple[float, int]:
     with objmode(reward="float64", ending="int64"):
         reward, ending = _step(key, action)
-    return remote.observation, reward, ending
+    return reward, ending
 
 
-def build(setting: Setting, seeds: Sequence[int]) -> World:
-    (seed,) = seeds  # Python gains nothing from lanes
-    session = _Session(setting, seed)
-    key = id(session)
-    _sessions[key] = session
-    return World(
-        Remote(key, session.observation), reset, step, lambda: _sessions.pop(key).env.close()
-    )
+@inline
+def _show(remote: Remote, lanes: Lanes) -> None:
+    for dimension in range(len(remote.observation)):
+        lanes.observation[dimension, 0] = remote.observation[dimension]
+
+
+@inline
+def reset(remote: Remote, lanes: Lanes, lane: int) -> None:
+    _call_reset(remote.key)
+    _show(remote, lanes)
+
+
+@inline
+def step(remote: Remote, lanes: Lanes) -> None:
+    lanes.reward[0], lanes.ending[0] = _call_step(remote.key, lanes.action[0])
+    _show(remote, lanes)

@@ -1,72 +1,132 @@
-"""FrozenLake, CliffWalking and Taxi, compiled from the transition tables that they publish."""
+"""An environment that is given as a table of transitions, and runs compiled."""
 
-import json
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 
-from rso.compiled import inline, streams, uniform
-from rso.config.setting import Setting
+from rso.compiled.kernels import inline
+from rso.compiled.lanes import Lanes, each
+from rso.compiled.randomness import streams, uniform
+from rso.environments.environment import Environment
 from rso.environments.world import RUNNING, TERMINATED, World
+from rso.errors import RsoError
 
 OUTCOME = np.dtype(
     [("chance", "f8"), ("state", "i8"), ("reward", "f8"), ("terminal", "?")], align=True
 )
+MAX_OUTCOMES = 20_000_000
 
 
-class Table(NamedTuple):
+class Shared(NamedTuple):
     outcomes: np.ndarray  # (state, action, outcome)
-    first: np.ndarray  # the cumulative chance of starting in each state
-    now: np.ndarray  # (lane,)
-    streams: np.ndarray  # (lane,)
+    starts: np.ndarray  # the cumulative chance of starting in each state
+    available: np.ndarray  # the number of actions in each state
 
 
-def outcomes_of(table: Mapping[int, Mapping[int, Sequence[tuple[Any, ...]]]]) -> np.ndarray:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(Environment):
+    outcomes: np.ndarray
+    starts: np.ndarray
+
+    def build(self, seeds: Sequence[int], max_steps: int) -> World:
+        shared = Shared(self.outcomes, np.cumsum(self.starts), available_in(self.outcomes))
+        fields = {"state": np.zeros(len(seeds), np.uint64), "table_stream": streams(seeds, "table")}
+        return World(shared, fields, reset, step)
+
+    def available_at(self, observation: Sequence[float]) -> int:
+        return int(self.outcomes["chance"][int(observation[0])].any(axis=1).sum())
+
+
+@inline
+def _place(table: Shared, lanes: Lanes, lane: int, state: int) -> None:
+    lanes.state[lane] = lanes.observation[0, lane] = state
+    lanes.available[lane] = table.available[state]
+
+
+@inline
+def reset(table: Shared, lanes: Lanes, lane: int) -> None:
+    draw = uniform(lanes.table_stream, lane) * table.starts[-1]
+    low, high = 0, len(table.starts) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if table.starts[middle] <= draw else (low, middle)
+    _place(table, lanes, lane, low)
+
+
+@inline
+def step(table: Shared, lanes: Lanes) -> None:
+    for lane in each(lanes):
+        outcomes = table.outcomes[lanes.state[lane], lanes.action[lane]]
+        draw, chosen = uniform(lanes.table_stream, lane), 0
+        for index in range(len(outcomes)):
+            if draw >= 0 and outcomes[index]["chance"] > 0:
+                chosen = index
+            draw -= outcomes[index]["chance"]
+        outcome = outcomes[chosen]
+        _place(table, lanes, lane, outcome["state"])
+        lanes.reward[lane] = outcome["reward"]
+        lanes.ending[lane] = TERMINATED if outcome["terminal"] else RUNNING
+
+
+def available_in(outcomes: np.ndarray) -> np.ndarray:
+    return outcomes["chance"].any(axis=2).sum(axis=1)
+
+
+def outcomes_of(transitions: Any) -> np.ndarray:
     """gymnasium's `P[state][action]` as one array, padded with outcomes that have no chance."""
-    width = max(len(listed) for actions in table.values() for listed in actions.values())
-    outcomes = np.zeros((len(table), len(table[0]), width), dtype=OUTCOME)
-    for state, actions in table.items():
-        for action, listed in actions.items():
-            outcomes[state, action, : len(listed)] = list(listed)
+    states = [
+        _numbered(actions, "A state's actions") for actions in _numbered(transitions, "States")
+    ]
+    width = max(len(listed) for actions in states for listed in actions)
+    shape = (len(states), max(map(len, states)), width)
+    if (size := shape[0] * shape[1] * shape[2]) > MAX_OUTCOMES:
+        raise RsoError(f"`transitions` needs {size:,} entries, and the limit is {MAX_OUTCOMES:,}")
+    outcomes = np.zeros(shape, dtype=OUTCOME)
+    for state, actions in enumerate(states):
+        for action, listed in enumerate(actions):
+            if fault := _fault(listed, len(states)):
+                raise RsoError(f"transitions[{state}][{action}] = {listed!r:.80}: {fault}")
+            outcomes[state, action, : len(listed)] = list(map(tuple, listed))
     return outcomes
 
 
-@lru_cache(maxsize=8)
-def published_table(name: str, kwargs: str = "{}") -> tuple[np.ndarray, np.ndarray]:
-    """An environment's outcomes, and the chance of starting in each state."""
-    env: Any = gymnasium.make(name, **json.loads(kwargs)).unwrapped
-    return outcomes_of(env.P), env.initial_state_distrib
+def _numbered(entries: Any, what: str) -> list[Any]:
+    if isinstance(entries, Mapping) and set(entries) == set(range(len(entries))):
+        entries = [entries[index] for index in range(len(entries))]
+    if not isinstance(entries, list | tuple) or not entries or not all(map(_is_sized, entries)):
+        raise RsoError(
+            "`transitions[state][action]` must be a list of outcomes. "
+            f"{what} are numbered from 0, and there is at least one."
+        )
+    return list(entries)
 
 
-@inline
-def reset(table: Table, lane: int, episode: int) -> tuple[float]:
-    draw = uniform(table.streams[lane]) * table.first[-1]
-    state = 0
-    while table.first[state] <= draw:
-        state += 1
-    table.now[lane] = state
-    return (float(state),)
+def _is_sized(entry: Any) -> bool:
+    return isinstance(entry, list | tuple | Mapping)
 
 
-@inline
-def step(table: Table, lane: int, action: int) -> tuple[tuple[float], float, int]:
-    outcomes = table.outcomes[table.now[lane], action]
-    draw = uniform(table.streams[lane])
-    chosen = 0
-    for index in range(len(outcomes)):
-        if draw >= 0 and outcomes[index]["chance"] > 0:
-            chosen = index
-        draw -= outcomes[index]["chance"]
-    outcome = outcomes[chosen]
-    table.now[lane] = outcome["state"]
-    ending = TERMINATED if outcome["terminal"] else RUNNING
-    return (float(outcome["state"]),), outcome["reward"], ending
+def _fault(listed: Any, states: int) -> str | None:
+    try:
+        chances, afters, rewards, _ = zip(*(map(float, each) for each in listed), strict=True)
+    except (TypeError, ValueError):
+        return "must be a list of (chance, next state, reward, terminated)"
+    if min(chances) < 0 or not abs(sum(chances) - 1) < 1e-6:
+        return f"the chances must add up to 1, not {sum(chances):g}, and none may be negative"
+    if not all(0 <= after < states and after % 1 == 0 for after in afters):
+        return f"a next state must be one of 0 to {states - 1}"
+    return None if all(abs(reward) < np.inf for reward in rewards) else "a reward is not finite"
 
 
-def build(setting: Setting, seeds: Sequence[int]) -> World:
-    outcomes, first = published_table(setting.environment.id, setting.environment.kwargs)
-    now = np.zeros(len(seeds), dtype=np.int64)
-    return World(Table(outcomes, np.cumsum(first), now, streams(seeds, "table")), reset, step)
+def starts_of(start: Any, states: int) -> np.ndarray:
+    """The chance of starting in each state, from one state or a mapping of states to chances."""
+    chances = start if isinstance(start, Mapping) else {str(start): 1.0}
+    found = {str(state): chance for state, chance in chances.items()}
+    starts = np.array([found.get(str(state), 0) for state in range(states)], dtype=float)
+    if starts.min() < 0 or not abs(starts.sum() - 1) < 1e-6:
+        raise RsoError(
+            f"start = {start!r:.80}: must be a state from 0 to {states - 1}, "
+            "or a mapping of states to chances that add up to 1"
+        )
+    return starts

@@ -2,35 +2,29 @@
 
 
 rule yardsticks:
-    input:
-        stamp("code"),
     output:
         table="results/yardsticks.csv",
     log:
         "logs/yardsticks.log",
     localrule: True
     run:
-        call("rso.exact.yardsticks:write", log, output)
+        call("rso.papers.yardsticks:write", log, output)
 
 
 rule theory:
-    input:
-        stamp("code"),
     output:
         table="results/theory.csv",
     log:
         "logs/theory.log",
     localrule: True
     run:
-        call("rso.exact.theory:write", log, output)
+        call("rso.operators.exact:write", log, output)
 
 
 rule orchard:
     """The tutorial's worked example, once for each choice of features."""
     input:
-        stamp("code"),
-        stamp("orchard"),
-        trajectories=ORCHARD,
+        trajectories=asking(RUN.orchard_file),
     output:
         action="results/reinforce/orchard.csv",
         state="results/reinforce/orchard_state.csv",
@@ -38,5 +32,8 @@ rule orchard:
     log:
         "logs/orchard.log",
     localrule: True
+    params:
+        alpha=asking(lambda: RUN.config.orchard.alpha),
+        gamma=asking(lambda: RUN.config.orchard.gamma),
     run:
-        call("rso.exact.orchard:write", log, input, output, dict(CONFIG.orchard))
+        call("rso.papers.tutorial.orchard:write", log, input, output, params)

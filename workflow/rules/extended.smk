@@ -1,4 +1,4 @@
-# The questions that the paper left open. Each is a module of rso.analysis.extended.
+# The questions that the paper left open. Each is a module of rso.papers.extended.
 
 KNOBS = ["alpha", "schedule", "gamma", "epsilon", "bins", "initial_q", "budget"]
 SWITCHES = ["gap_term", "exploration", "cells", "initial_q", "terminal", "textbook"]
@@ -21,7 +21,6 @@ EXTENDED = list(dict.fromkeys(study for studies in QUESTIONS.values() for study 
 
 rule question:
     input:
-        stamp("code"),
         lambda wildcards: details(*QUESTIONS[wildcards.name]),
         summaries=lambda wildcards: summaries(*QUESTIONS[wildcards.name]),
         published=PUBLISHED,
@@ -39,12 +38,12 @@ rule question:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.extended.answer:write", log, input, output, wildcards)
+        settings = RUN.settings(*QUESTIONS[wildcards.name])
+        call("rso.papers.extended.answer:write", log, input, output, wildcards, settings=settings)
 
 
 rule tuned:
     input:
-        stamp("code"),
         summary="results/studies/tuned/summary.csv",
     output:
         table="results/tuned.csv",
@@ -54,12 +53,11 @@ rule tuned:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.extended.tuning:write_winners", log, input, output)
+        call("rso.papers.extended.tuning:write_winners", log, input, output)
 
 
 rule extended_report:
     input:
-        stamp("code"),
         details(*EXTENDED),
         summaries=summaries(*EXTENDED),
         answers=expand("results/extended/{name}.json", name=QUESTIONS),
@@ -72,4 +70,4 @@ rule extended_report:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.extended.answer:write_report", log, input, output)
+        call("rso.papers.extended.answer:write_report", log, input, output)

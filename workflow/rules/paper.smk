@@ -9,7 +9,6 @@ PAPER = ["defaults", "sweep", "decay", "exploration"]  # in running order, with 
 
 rule figure:
     input:
-        stamp("code"),
         lambda wildcards: details(FIGURES[wildcards.name]),
         summary=lambda wildcards: summaries(FIGURES[wildcards.name])[0],
         yardsticks="results/yardsticks.csv",
@@ -24,12 +23,11 @@ rule figure:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.curves:write", log, input, output)
+        call("rso.reports.curves:write", log, input, output)
 
 
 rule table:
     input:
-        stamp("code"),
         lambda wildcards: details(STUDY_OF_TABLE[wildcards.name]),
         summary=lambda wildcards: summaries(STUDY_OF_TABLE[wildcards.name])[0],
         published=PUBLISHED,
@@ -44,12 +42,11 @@ rule table:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.paper.tables:write", log, input, output, wildcards)
+        call("rso.papers.replication.tables:write", log, input, output, wildcards)
 
 
 rule claims:
     input:
-        stamp("code"),
         details(*PAPER),
         summaries=summaries(*PAPER),
         published=PUBLISHED,
@@ -61,12 +58,11 @@ rule claims:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.paper.claims:write", log, input, output)
+        call("rso.papers.replication.claims:write", log, input, output)
 
 
 rule latex:
     input:
-        stamp("code"),
         tables=expand("results/{name}.csv", name=[*STUDY_OF_TABLE, "claims"]),
     output:
         fragments=expand("results/{name}.tex", name=TABLES),
@@ -77,12 +73,11 @@ rule latex:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.paper.latex:write", log, input, output)
+        call("rso.papers.replication.latex:write", log, input, output)
 
 
 rule paper_report:
     input:
-        stamp("code"),
         details(*PAPER),
         summaries=summaries(*PAPER),
         figures=expand("results/{name}.png", name=FIGURES),
@@ -97,4 +92,4 @@ rule paper_report:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.paper.report:write", log, input, output)
+        call("rso.papers.replication.report:write", log, input, output)

@@ -5,28 +5,14 @@ wildcard_constraints:
     study="[A-Za-z0-9][A-Za-z0-9_-]*",
 
 
-rule stamp:
-    input:
-        if_stamp_differs,
-    output:
-        stamp=stamp("{name}"),
-    log:
-        "logs/stamps/{name}.log",
-    priority: 1
-    localrule: True
-    run:
-        content = stamp_of(wildcards.name).encode()
-        call("rso.storage:write_atomically", log, path=output.stamp, content=content)
-
-
 rule summarise:
     input:
-        stamp("study-{study}"),
         unfinished_trials,
     output:
         summary=report("results/studies/{study}/summary.csv", "../report/summary.rst", "Studies"),
         scores="results/studies/{study}/scores.csv",
-        curves="results/studies/{study}/curves.csv",
+        episode="results/studies/{study}/curves.csv",
+        steps="results/studies/{study}/curves_by_steps.csv",
         comparisons="results/studies/{study}/comparisons.csv",
     log:
         "logs/studies/{study}/summarise.log",
@@ -34,17 +20,18 @@ rule summarise:
     localrule: True
     resources:
         analysts=1,
+    params:
+        trials_of="{study}",
+        scale=asking(lambda study: RUN.config.scale),
     run:
-        call("rso.analysis.summary:write", log, output, trials=PLAN.trials(wildcards.study))
+        trials = RUN.finished(wildcards.study)
+        call("rso.reports.summary:write", log, output, trials=trials, scale=params.scale)
 
 
 checkpoint choose:
     """The settings that a follow-up takes from its parent."""
     input:
-        stamp("study-{study}"),
-        stamp("code"),
-        summary=parent_summary,
-        published=PUBLISHED,
+        unpack(asking(RUN.inputs_of_choice)),
     output:
         chosen="results/studies/{study}/chosen.csv",
     log:
@@ -53,16 +40,17 @@ checkpoint choose:
     localrule: True
     resources:
         analysts=1,
+    params:
+        chooser=asking(RUN.chooser),
+        keep=asking(lambda study: RUN.config.studies[study].keep),
     run:
-        follow_up = CONFIG.studies[wildcards.study]
-        call("rso.analysis.selection:write_choice", log, input, output, follow_up=follow_up)
+        call(params.chooser, log, input, output, keep=params.keep)
 
 
 rule curves:
     input:
-        stamp("code"),
         details("{study}"),
-        unpack(yardsticks_if_mountain_car),
+        unpack(asking(RUN.yardsticks)),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/curves", "Studies"),
@@ -73,12 +61,27 @@ rule curves:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.curves:write", log, input, output)
+        call("rso.reports.curves:write", log, input, output)
+
+
+rule curves_by_steps:
+    input:
+        details("{study}"),
+        unpack(asking(RUN.yardsticks)),
+        summary="results/studies/{study}/summary.csv",
+    output:
+        **figure("results/studies/{study}/curves_by_steps", "Studies", caption="curves"),
+    log:
+        "logs/studies/{study}/curves_by_steps.log",
+    localrule: True
+    resources:
+        analysts=1,
+    run:
+        call("rso.reports.curves:write", log, input, output, against="steps")
 
 
 rule planes:
     input:
-        stamp("code"),
         details("{study}"),
         summary="results/studies/{study}/summary.csv",
     output:
@@ -89,16 +92,15 @@ rule planes:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.planes:write", log, input, output)
+        call("rso.reports.planes:write", log, input, output, settings=RUN.settings(wildcards.study))
 
 
 rule study_report:
     input:
-        stamp("code"),
         details("{study}"),
         summary="results/studies/{study}/summary.csv",
         comparisons="results/studies/{study}/comparisons.csv",
-        curves="results/studies/{study}/curves.png",
+        curves=asking(RUN.fairest_curves),
     output:
         page="results/studies/{study}/report.html",
     log:
@@ -107,4 +109,4 @@ rule study_report:
     resources:
         analysts=1,
     run:
-        call("rso.analysis.pages.study_page:write", log, input, output)
+        call("rso.reports.pages.study_page:write", log, input, output)

@@ -1,1 +1,0 @@
-"""From trial files to summaries, figures and reports. It reads files, and never the learner."""

@@ -1,0 +1,1 @@
+"""rso from Python. See docs/python.md."""

@@ -1,0 +1,49 @@
+"""What the subcommands make of their shared arguments."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rso.errors import RsoError
+from rso.store.shelf import SHELF
+from rso.store.trial_file import TRIALS
+from rso.studies.layers import Layer
+from rso.studies.loading import ours_alone, plan_of, shipped
+from rso.studies.plan import Plan
+from rso.studies.reading import read_text
+
+
+def assignments(entries: Iterable[str]) -> dict[str, Any]:
+    """From `KEY=VALUE` entries, where each value is YAML."""
+    found: dict[str, Any] = {}
+    for entry in entries:
+        if "=" not in entry:
+            raise RsoError(f"write {entry!r} as NAME=VALUE")
+        found |= read_text(entry.replace("=", ": ", 1), name=repr(entry))
+    return found
+
+
+def plans(configfiles: Sequence[str], config: Sequence[str]) -> list[Plan]:
+    """Of the folder's own config, of each file over it, and of all the files together."""
+    if not Path("results").is_dir():
+        raise RsoError("there is no results/ here. Run this in the study folder.")
+    snakefile = Path("Snakefile").read_text(encoding="utf-8") if Path("Snakefile").exists() else ""
+    named = re.findall(r"""^configfile:\s*["'](.+?)["']""", snakefile, re.MULTILINE)
+    own = [ours_alone(Layer.read(file)) for file in named]
+    defaults, files = Layer.read(shipped("config/config.yaml")), list(map(Layer.read, configfiles))
+    stacks = [files, *([file] for file in files if len(files) > 1)]
+    stacks = [[*stack, Layer(assignments(config))] for stack in stacks]
+    found = [plan_of(defaults, [*own, *stacks[0]])]
+    for stack in [*stacks[1:], []] if configfiles or config else []:
+        with suppress(RsoError):  # it makes sense only with the other files
+            found.append(plan_of(defaults, [*own, *stack]))
+    return found
+
+
+def studies_with_files(given: Iterable[Plan]) -> Iterator[tuple[Plan, str]]:
+    """The others are not worth loading, and may need what is not installed."""
+    stored = {path.name.lower() for root in (TRIALS, SHELF) for path in Path(root).glob("*")}
+    for plan in given:
+        yield from ((plan, s) for s in plan.config.studies if plan.environment_folders(s) & stored)

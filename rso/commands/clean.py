@@ -1,0 +1,49 @@
+"""`rso clean`: list the trial files that nothing needs, and delete them on request."""
+
+from collections import defaultdict
+
+from rso.commands.arguments import plans, studies_with_files
+from rso.errors import RsoError
+from rso.store import lock, shelf
+from rso.store.cleaning import Spare, spare_files
+from rso.store.trial import Trial
+
+
+def main(configfile: list[str], config: list[str], yes: bool) -> int:
+    given = plans(configfile, config)
+    if yes:
+        lock.take_turn(print)
+    needed: set[Trial] = set()
+    spared: set[str] = set()
+    for plan, study in studies_with_files(given):
+        try:
+            needed.update(plan.possible_trials(study))
+        except RsoError as error:  # no telling which of its files count
+            spared |= (environments := plan.environment_folders(study))
+            print(f"Leaving all trials on {', '.join(sorted(environments))} alone: {error}")
+    groups: dict[tuple[str, str], list[Spare]] = defaultdict(list)
+    for spare in spare_files(needed, spared):
+        groups[spare.reason, spare.folder].append(spare)
+    if not groups:
+        print("Every trial is needed.")
+        return 0
+    for (reason, folder), files in sorted(groups.items()):
+        print(f"{reason:<12} {_amount(files):>26}  {folder}")
+    everything = [spare for files in groups.values() for spare in files]
+    total = _amount(everything)
+    if yes:
+        for spare in everything:
+            shelf.remove(spare.path)
+        print(f"Deleted {total}.")
+    else:
+        print(
+            f"In all: {total}. Add --yes to delete them for good. Before you do, name each of your "
+            "configs with --configfile, and see whether `rso adopt` can keep the superseded."
+        )
+    return 0
+
+
+def _amount(files: list[Spare]) -> str:
+    megabytes = sum(spare.size for spare in files) / 1e6
+    size = f"{megabytes:,.1f} MB" if megabytes >= 1 else f"{megabytes * 1000:.1f} kB"
+    return f"{len(files):,} trial{'s' * (len(files) > 1)}, {size}"

@@ -1,0 +1,1 @@
+"""What all compiled code shares: how it is compiled, its lanes and its random numbers."""

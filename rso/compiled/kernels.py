@@ -1,0 +1,43 @@
+"""How functions are compiled.
+
+Nothing is cached on disk. numba's cache goes stale when a function in another file changes,
+and it needs a writable folder that processes do not race for.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Without reference counting (`_nrt`), passing arrays is free; such code cannot allocate.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINE = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL, so threads use all cores."""
+    return njit(function, nogil=True, **_OPTIONS)
+
+
+def inline(function: F) -> F:
+    """Compile a function that melts into the kernel calling it. Python cannot call it."""
+    return njit(function, **_INLINE)
+
+
+def inline_with_arrays(function: F) -> F:
+    """Like `inline`, for a function that makes or returns an array."""
+    return njit(function, **_INLINE | {"_nrt": True})
+
+
+def written(source: str, **names: Any) -> Any:
+    """The function that `source` defines. For calls whose arguments depend on a user's code."""
+    defined: dict[str, Any] = {}
+    exec(source, {"__name__": __name__, **names}, defined)
+    return defined.popitem()[1]
+
+
+@inline
+def clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)

@@ -1,0 +1,52 @@
+"""Trials side by side.
+
+A trial's step has to wait for its previous one, which leaves most of a core idle. So several
+trials advance together, each in a lane of its own, and one trial alone is simply one lane.
+
+`lanes` is a single record, and each field has a value for every lane: `lanes.reward[lane]`, or
+`lanes.q[action, lane]`. The compiler therefore knows every length, and that no two fields overlap.
+That lets it turn a short `for lane in each(lanes)` into a few vector instructions.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from rso.compiled.kernels import inline
+
+Lanes = Any
+Fields = dict[str, np.ndarray]  # each field's first values, with the lane as the last axis
+
+LONGEST_TUPLE = 16
+_CACHE_LINE = 64
+
+
+def lanes_of(fields: Fields) -> Lanes:
+    layout = np.dtype([(name, a.dtype, a.shape) for name, a in fields.items()], align=True)
+    memory = np.zeros(layout.itemsize + _CACHE_LINE, dtype=np.uint8)
+    lanes = memory[-memory.ctypes.data % _CACHE_LINE :][: layout.itemsize].view(layout)[0]
+    for name, values in fields.items():
+        lanes[name] = values
+    return lanes
+
+
+@inline
+def each(lanes: Lanes) -> range:
+    return range(len(lanes.steps))
+
+
+@intrinsic
+def column(typing_context: Any, field: Any, lane: Any) -> Any:
+    """`field[:, lane]` as a tuple, which stays in registers."""
+    length, width = field.shape
+
+    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(field)(context, builder, arguments[0]).data
+        first = builder.gep(data, [arguments[1]], inbounds=True)
+        offsets = (context.get_constant(types.intp, index * width) for index in range(length))
+        values = [builder.load(builder.gep(first, [each], inbounds=True)) for each in offsets]
+        return context.make_tuple(builder, signature.return_type, values)
+
+    return types.UniTuple(field.dtype, length)(field, types.intp), load

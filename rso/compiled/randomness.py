@@ -1,0 +1,115 @@
+"""Random numbers in compiled code. A stream is one integer, and each lane has its own."""
+
+import ctypes
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from rso.compiled.kernels import inline
+
+
+def streams(seeds: Sequence[int], purpose: str) -> np.ndarray:
+    """A random stream for each seed, independent of other seeds' and other purposes'."""
+    sequences = (np.random.SeedSequence(seed, spawn_key=[*purpose.encode()]) for seed in seeds)
+    return np.concatenate([sequence.generate_state(1, np.uint64) for sequence in sequences])
+
+
+@intrinsic
+def _folded_product(typing_context: Any, a: Any, b: Any) -> Any:
+    """The exclusive or of both halves of a 128-bit product, which numba has no type for."""
+
+    def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide, narrow = ir.IntType(128), ir.IntType(64)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), narrow)
+
+    return types.uint64(types.uint64, types.uint64), multiply
+
+
+@inline
+def _bits(stream: np.ndarray, lane: int) -> Any:
+    """The next 64 bits, by Wang Yi's wyrand."""
+    stream[lane] += np.uint64(0x2D358DCCAA6C78A5)
+    return _folded_product(stream[lane], stream[lane] ^ np.uint64(0x8BB84B93962EACC9))
+
+
+@inline
+def uniform(stream: np.ndarray, lane: int) -> float:
+    """The next number in [0, 1)."""
+    return float(np.int64(_bits(stream, lane) >> np.uint64(11))) * 2.0**-53
+
+
+_TAIL = 3.6541528853610088  # where the tail begins, for 256 layers
+
+
+def _layer_widths() -> np.ndarray:
+    """Layers of equal area under exp(−x²/2), from the widest, which stands for the tail too."""
+    height = math.exp(-(_TAIL**2) / 2)
+    area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    widths = [area / height, _TAIL]
+    while len(widths) < 256:
+        height += area / widths[-1]
+        widths.append(math.sqrt(-2 * math.log(height)))
+    return np.array([*widths, 0.0])
+
+
+_WIDTHS = _layer_widths()
+_HEIGHTS = np.exp(-(_WIDTHS**2) / 2)
+
+
+@inline
+def normal(stream: np.ndarray, lane: int) -> float:
+    """The next standard normal number, by Marsaglia and Tsang's ziggurat."""
+    while True:
+        bits = np.int64(_bits(stream, lane))
+        layer = bits & 255
+        x = float(bits >> 11) * 2.0**-52 * _WIDTHS[layer]
+        if abs(x) < _WIDTHS[layer + 1]:
+            return x
+        if layer == 0:
+            while True:
+                beyond = -math.log(1 - uniform(stream, lane)) / _TAIL
+                if -2 * math.log(1 - uniform(stream, lane)) > beyond * beyond:
+                    return math.copysign(_TAIL + beyond, x)
+        low, high = _HEIGHTS[layer], _HEIGHTS[layer + 1]
+        if low + (high - low) * uniform(stream, lane) < math.exp(-x * x / 2):
+            return x
+
+
+GENERATOR = types.NumPyRandomGeneratorType("generator")
+_POINTERS = ("state", "next_uint64", "next_uint32", "next_double")
+
+
+def addresses(generators: Sequence[np.random.Generator]) -> np.ndarray:
+    """NumPy's generators as a field of the lanes. The caller must keep them alive."""
+    interfaces = [generator.bit_generator.ctypes for generator in generators]
+    return np.array(
+        [
+            [ctypes.cast(getattr(each, name), ctypes.c_void_p).value for each in interfaces]
+            for name in _POINTERS
+        ],
+        dtype=np.uintp,
+    )
+
+
+@intrinsic
+def generator_at(typing_context: Any, pointers: Any) -> Any:
+    """The generator behind a column of `addresses`. numba cannot keep one in an array."""
+
+    def assemble(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        generator = cgutils.create_struct_proxy(GENERATOR)(context, builder)
+        source = context.data_model_manager[GENERATOR].get_member_fe_type("bit_generator")
+        bits = cgutils.create_struct_proxy(source)(context, builder)
+        state, *functions = cgutils.unpack_tuple(builder, arguments[0])
+        bits.state = bits.state_address = state
+        bits.fnptr_next_uint64, bits.fnptr_next_uint32, bits.fnptr_next_double = functions
+        generator.bit_generator = bits._getvalue()
+        return generator._getvalue()
+
+    return GENERATOR(pointers), assemble

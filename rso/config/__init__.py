@@ -1,1 +1,0 @@
-"""From text to validated settings. Light: the Snakefile imports it on every run."""

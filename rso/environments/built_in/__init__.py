@@ -1,0 +1,1 @@
+"""The built-in environments. Each is written just as a user's file is."""

@@ -1,0 +1,24 @@
+"""Arithmetic that the classic control problems share."""
+
+import numpy as np
+
+Four = tuple[float, float, float, float]
+
+
+def clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+def single(value: float) -> float:
+    """gymnasium keeps its state in float64, but shows it in float32."""
+    return np.float64(np.float32(value))
+
+
+def between(low: float, high: float, rng: np.random.Generator) -> float:
+    """The same number as `rng.uniform(low, high)`, which takes longer to compile."""
+    return low + (high - low) * rng.random()
+
+
+def four_between(low: float, high: float, rng: np.random.Generator) -> Four:
+    first, second = between(low, high, rng), between(low, high, rng)
+    return first, second, between(low, high, rng), between(low, high, rng)

@@ -1,0 +1,144 @@
+"""Read what an environment's file declares. docs/environments.md describes the names."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from numbers import Real
+from types import FunctionType
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from rso.environments.dynamics import SUPPLIED, Dynamics
+from rso.environments.environment import (
+    MAX_DIMENSIONS,
+    UNLIMITED_STEPS,
+    Dimension,
+    Environment,
+    Request,
+)
+from rso.environments.table import Table, available_in, outcomes_of, starts_of
+from rso.errors import RsoError, suggestion
+from rso.keys import Bins, Count, Positive, Word, as_bounds, as_whole, as_word, explain
+from rso.usercode.activity import blamed, concerning
+from rso.usercode.fingerprint import of_values
+from rso.usercode.functions import arguments_of, constants_of
+from rso.usercode.plain_code import PlainCode
+
+
+def _as_dimensions(value: Any) -> list[Dimension]:
+    def dimension(entry: Any) -> Dimension:
+        if isinstance(entry, list | tuple):
+            return Dimension(*as_bounds(entry) or (0, 0))
+        if not isinstance(entry, Real) or as_whole(entry) < 1:
+            raise ValueError("give each dimension's number of values, or its (low, high)")
+        return Dimension.discrete(as_whole(entry))
+
+    return list(map(dimension, value if isinstance(value, list | tuple) else [value]))
+
+
+class _Facts(BaseModel, defer_build=True):
+    max_steps: Count = UNLIMITED_STEPS
+    score: Word[Literal["return", "steps"]] = "return"
+    bins: Bins | None = None
+    seconds_per_step: Positive = 1e-8
+
+
+class _FactsOfFunctions(_Facts):
+    actions: Annotated[Count, Field(ge=2)]
+    observations: Annotated[
+        list[Any], Field(min_length=1, max_length=MAX_DIMENSIONS), BeforeValidator(_as_dimensions)
+    ]
+
+
+def declared(names: Mapping[str, Any]) -> dict[str, Any]:
+    """The declarations among a module's names, which may be in capitals."""
+    keys = (*SUPPLIED, *_FactsOfFunctions.model_fields, "transitions", "start")
+    found = {key: names[each] for key in keys for each in (key.upper(), key) if each in names}
+    for key in {"max_steps", "score"} - found.keys():  # misspelt, these would be ignored silently
+        if near := get_close_matches(key, [name.lower() for name in names], n=1, cutoff=0.85):
+            raise RsoError(f"it defines `{near[0]}`; did you mean `{key}`?")
+    if "transitions" in found and "step" not in found:
+        outcomes = outcomes_of(found["transitions"])
+        table = {"outcomes": outcomes, "starts": starts_of(found.get("start"), len(outcomes))}
+        return table | {key: found[key] for key in _Facts.model_fields if key in found}
+    if not {"reset", "step"} <= found.keys():
+        raise RsoError(
+            "the file must define `reset` and `step`, or `transitions` and `start`. "
+            "Name a gymnasium environment as module:Name-v0."
+        )
+    return {key: getattr(value, "py_func", value) for key, value in found.items() if key != "start"}
+
+
+def from_declarations(request: Request, code: PlainCode) -> Environment:
+    origin: dict[str, Any] = {"id": request.name, "files": code.files}
+    origin["check"] = code.check_that_it_repeats
+    return (_table if "outcomes" in code.values else _dynamics)(request, code, origin)
+
+
+def _table(request: Request, code: PlainCode, origin: dict[str, Any]) -> Table:
+    if request.kwargs or request.reset_options:
+        raise RsoError("a table takes no `environment_kwargs` and no `reset_options`")
+    outcomes, starts = code.values["outcomes"], code.values["starts"]
+    states, actions, _ = outcomes.shape
+    return Table(
+        **origin,
+        **_validated(_Facts, code.values),
+        actions=actions,
+        dimensions=(Dimension.discrete(states),),
+        ragged=bool(available_in(outcomes).min() < actions),
+        fingerprint=of_values([outcomes, starts]),
+        outcomes=outcomes,
+        starts=starts,
+    )
+
+
+def _dynamics(request: Request, code: PlainCode, origin: dict[str, Any]) -> Dynamics:
+    values = code.values
+    usual = _constants(values, {})
+    options = {key: usual[key] for key in arguments_of(values["reset"]) if key in usual}
+    physics = {as_word(key): value for key, value in request.physics.items()}
+    physics = {key: physics[as_word(key)] for key in usual if as_word(key) in physics}
+    for given, known in ((request.kwargs, usual), (request.reset_options, options)):
+        for key in given.keys() - known.keys():
+            hint = suggestion(key, known) if known else "it has none."
+            raise RsoError(f"it has no argument {key!r}; {hint}")
+    constants = _constants(values, {**request.kwargs, **request.reset_options, **physics})
+    if callable(observations := values.get("observations")):
+        with blamed():
+            names = arguments_of(observations).keys() & constants.keys()
+            values = {**values, "observations": observations(**{n: constants[n] for n in names})}
+    facts = _validated(_FactsOfFunctions, values)
+    dimensions = tuple(facts.pop("observations"))
+    return Dynamics(
+        **origin,
+        **facts,
+        dimensions=dimensions,
+        ragged="available" in values,
+        constants=constants,
+        physics={key: constants[key] for key in physics if constants[key] != usual[key]},
+        fingerprint=of_values([code.fingerprint, usual, facts["actions"], dimensions]),
+        code=code,
+    )
+
+
+def _constants(values: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The functions' own arguments. Those of one name are one constant."""
+    constants: dict[str, Any] = {}
+    for name in filter(values.__contains__, SUPPLIED):
+        if not isinstance(values[name], FunctionType):
+            raise RsoError(f"`{name}` must be a function")
+        with concerning(f"`{name}`"):
+            own = constants_of(values[name], SUPPLIED[name], given, "give it a default.")
+        for key, value in own.items():
+            if constants.setdefault(key, value) != value:
+                raise RsoError(f"`{key}` has two defaults, {constants[key]} and {value}")
+    return constants
+
+
+def _validated(model: type[_Facts], values: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return dict(model.model_validate(values))
+    except ValidationError as error:
+        raise RsoError(
+            explain(error).replace("Field required", "the file must define it")
+        ) from None

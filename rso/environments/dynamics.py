@@ -1,0 +1,199 @@
+"""An environment that is written as plain functions, and runs compiled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import typeof, types
+from numba.core.registry import cpu_target
+from numba.np.numpy_support import as_dtype
+
+from rso.compiled.kernels import inline, written
+from rso.compiled.lanes import Lanes, column, each
+from rso.compiled.plain import called_by_name, gist
+from rso.compiled.randomness import GENERATOR, addresses, generator_at
+from rso.environments.environment import Environment
+from rso.environments.vetting import try_out
+from rso.environments.world import INVALID, RUNNING, TERMINATED, World
+from rso.errors import RsoError
+from rso.usercode.functions import arguments_of
+from rso.usercode.plain_code import PlainCode
+
+# What each function may name, besides constants of its own.
+SUPPLIED = {
+    "reset": ("rng",),
+    "step": ("state", "action", "rng"),
+    "observe": ("state",),
+    "available": ("state",),
+}
+
+Constants = tuple[tuple[str, Any], ...]  # their names and types
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dynamics(Environment):
+    code: PlainCode
+
+    def build(self, seeds: Sequence[int], max_steps: int) -> World:
+        """Its `rng` is the generator that gymnasium would give it after `reset(seed=seed)`."""
+        values = tuple(self.constants.values())
+        kinds = tuple(zip(self.constants, map(typeof, values), strict=True))
+        sizes = tuple(dimension.size for dimension in self.dimensions)
+        parts, reset, step = _compiled(self.code, kinds, sizes, self.actions)
+        generators = [np.random.default_rng(seed) for seed in seeds]
+        fields = {f"state{i}": np.zeros(len(seeds), as_dtype(part)) for i, part in enumerate(parts)}
+        fields["generator"] = addresses(generators)
+        return World(values, fields, reset, step, close=generators.clear)
+
+    def vet(self) -> None:
+        super().vet()
+        if self.code.path:
+            try_out(self)
+
+    def available_at(self, observation: Sequence[float]) -> int:
+        if not (available := self.code.values.get("available")):
+            return self.actions
+        if "observe" in self.code.values:
+            raise RsoError("its actions depend on a state that the observation may hide")
+        pairs = zip(observation, self.dimensions, strict=True)
+        state = tuple(int(value) if dimension.size else value for value, dimension in pairs)
+        given = {**self.constants, "state": state if len(state) > 1 else state[0]}
+        return available(**{name: given[name] for name in arguments_of(available)})
+
+
+@cache
+def _compiled(
+    code: PlainCode, constants: Constants, sizes: tuple[int, ...], actions: int
+) -> tuple[Any, ...]:
+    functions = _Functions(code, constants)
+    state = functions.state()
+    seen = functions.returns("observe", state) if "observe" in code.values else state
+    if not _is_numbers(seen) or len(_parts(seen)) != len(sizes):
+        raise RsoError(
+            f"`observations` has {len(sizes)} dimensions, but an observation is {_said(seen)}. "
+            "Without an `observe` function, the observation is the state."
+        )
+    if "available" in code.values:
+        count = functions.returns("available", state)
+        if not isinstance(count, types.Integer):
+            raise RsoError(f"`available` must return a whole number, not {_said(count)}")
+
+    # A tuple can mix whole numbers and floats, so its parts are named one by one.
+    kept, shown = _places("lanes.state{}[lane]", state), _places("seen{}", seen)
+    source = ["def place(constants, lanes, lane, state):", f"{kept} = state"]
+    source += [
+        f"{shown} = observe({kept}, constants)" if "observe" in code.values else f"{shown} = state"
+    ]
+    source += [f"lanes.observation[{i}, lane] = seen{i}" for i in range(len(sizes))]
+    checks = [f"is_valid(seen{i}, {size})" for i, size in enumerate(sizes)]
+    if "available" in code.values:
+        source += [f"count = lanes.available[lane] = available({kept}, constants)"]
+        checks += [f"is_valid(count - 1, {actions})"]
+    source += [f"return {' & '.join(checks)}"]
+    return _parts(state), *_loop_functions(
+        functions.calls["reset"],
+        functions.calls["step"],
+        inline(written(f"def state_in(lanes, lane): return {kept}")),
+        inline(written("\n ".join(source), is_valid=_is_valid, **functions.calls)),
+    )
+
+
+def _loop_functions(first: Any, after: Any, state_in: Any, place: Any) -> tuple[Any, Any]:
+    """`place` stores a state and its observation, and tells whether that is valid."""
+
+    @inline
+    def reset(constants: tuple[Any, ...], lanes: Lanes, lane: int) -> None:
+        state = first(generator_at(column(lanes.generator, lane)), constants)
+        lanes.ending[lane] = RUNNING if place(constants, lanes, lane, state) else INVALID
+
+    @inline
+    def step(constants: tuple[Any, ...], lanes: Lanes) -> None:
+        for lane in each(lanes):
+            rng = generator_at(column(lanes.generator, lane))
+            state, reward, over = after(state_in(lanes, lane), lanes.action[lane], rng, constants)
+            lanes.reward[lane] = reward
+            valid = place(constants, lanes, lane, state) & (abs(lanes.reward[lane]) < np.inf)
+            lanes.ending[lane] = (TERMINATED if over else RUNNING) if valid else INVALID
+
+    return reset, step
+
+
+@inline
+def _is_valid(value: float, size: int) -> bool:
+    """Like `Dimension.holds`, without branches, so that it runs in vectors."""
+    is_index = (value >= 0) & (value < size) & (value == np.floor(float(value)))
+    return is_index | ((size == 0) & (value == value))
+
+
+class _Functions:
+    """Finds the types that an environment's functions return, by compiling them."""
+
+    def __init__(self, code: PlainCode, constants: Constants) -> None:
+        self.plain = {name: code.values[name] for name in SUPPLIED if name in code.values}
+        names = [name for name, _ in constants]
+        self.constants = types.BaseTuple.from_types([kind for _, kind in constants])
+        self.calls: dict[str, Callable[..., Any]] = {
+            name: called_by_name(function, ", ".join(SUPPLIED[name]), names)
+            for name, function in self.plain.items()
+        }
+
+    def returns(self, name: str, state: Any = None) -> Any:
+        offered = {"state": state, "action": types.int64, "rng": GENERATOR}
+        arguments = (*(offered[each] for each in SUPPLIED[name]), self.constants)
+        call: Any = self.calls[name]
+        try:
+            call.compile(arguments)
+        except Exception as error:  # numba raises many kinds
+            raise RsoError(f"`{name}` does not compile: {gist(error, self.plain[name])}") from None
+        return call.overloads[arguments].signature.return_type
+
+    def state(self) -> Any:
+        """A part that starts as a whole number and becomes a float is a float throughout."""
+        state = self.returns("reset")
+        if not _is_numbers(state):
+            raise RsoError(f"`reset` must return a number or a tuple of them, not {_said(state)}")
+        state = _widened(state, state)
+        while True:
+            outcome = self.returns("step", state)
+            if not (len(_parts(outcome)) == 3 and all(map(_is_number, outcome[1:]))):
+                raise RsoError(
+                    f"`step` must return (state, reward, terminated), not {_said(outcome)}"
+                )
+            if not _is_numbers(outcome[0]) or _said(outcome[0]) != _said(state):
+                raise RsoError(
+                    f"the state is {_said(state)} in `reset`, but {_said(outcome[0])} in `step`"
+                )
+            if (wider := _widened(state, outcome[0])) == state:
+                return state
+            state = wider
+
+
+def _widened(first: Any, second: Any) -> Any:
+    pairs = zip(_parts(first), _parts(second), strict=True)
+    parts = [cpu_target.typing_context.unify_pairs(*map(types.unliteral, pair)) for pair in pairs]
+    return types.BaseTuple.from_types(parts) if isinstance(first, types.BaseTuple) else parts[0]
+
+
+def _parts(kind: Any) -> list[Any]:
+    return list(kind) if isinstance(kind, types.BaseTuple) else [kind]
+
+
+def _is_number(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Float | types.Boolean)
+
+
+def _is_numbers(kind: Any) -> bool:
+    return not isinstance(kind, types.BaseNamedTuple) and all(map(_is_number, _parts(kind)))
+
+
+def _said(kind: Any) -> str:
+    if isinstance(kind, types.BaseTuple) and not isinstance(kind, types.BaseNamedTuple):
+        return f"({', '.join(map(_said, kind))})"
+    return "number" if _is_number(kind) else type(kind).__name__.removesuffix("Type")
+
+
+def _places(pattern: str, kind: Any) -> str:
+    places = ", ".join(pattern.format(index) for index in range(len(_parts(kind))))
+    return f"({places},)" if isinstance(kind, types.BaseTuple) else places

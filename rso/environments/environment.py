@@ -1,0 +1,99 @@
+"""What a study knows about an environment before it runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:  # a process that only looks at an environment is spared numba
+    from rso.environments.world import World
+
+Interval = tuple[float, float]
+
+UNLIMITED_STEPS = 1000  # the limit for an environment that has none: a greedy policy can loop
+MAX_DIMENSIONS = 256
+
+
+class Dimension(NamedTuple):
+    low: float
+    high: float
+    size: int = 0  # its number of values if it is discrete; `high` then lies past the last
+    whole: bool = False  # a Box of integers, which can be cut into bins like any Box
+
+    @classmethod
+    def discrete(cls, size: int, start: int = 0) -> "Dimension":
+        return cls(float(start), float(start + size), int(size))
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value < self.high and value % 1 == 0 if self.size else value == value
+
+    def complaint(self, index: int, value: float) -> str:
+        allowed = f"the whole numbers from {self.low:g} to {self.high - 1:g}"
+        return (
+            f"it gave the observation {value:g} in dimension {index} (counted from 0), "
+            f"which takes only {allowed if self.size else 'numbers'}"
+        )
+
+
+class Request(NamedTuple):
+    """What a study says of an environment."""
+
+    name: str
+    kwargs: Mapping[str, Any] = {}
+    reset_options: Mapping[str, Any] = {}
+    physics: Mapping[str, Any] = {}
+    levels: int | None = None  # for continuous actions
+    folders: tuple[str, ...] = ()  # where its files are looked for
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Environment(ABC):
+    id: str
+    actions: int
+    dimensions: tuple[Dimension, ...]
+    max_steps: int = UNLIMITED_STEPS
+    score: str = "return"  # or `steps`, where the task is to finish fast
+    bins: tuple[int, ...] | None = None  # a table's default, if it has one
+    ragged: bool = False  # some states offer only the first few actions
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    physics: Mapping[str, Any] = field(default_factory=dict)  # the constants that were changed
+    cuts_actions: bool = False  # its own actions are continuous
+
+    seconds_per_step: float = 1e-8
+    shortest_episode: float | None = None  # a lower guess at an episode's length, for the estimate
+    in_python: bool = False  # then a trial needs a process of its own
+
+    fingerprint: str  # of a user's code and data
+    files: Mapping[str, str] | Sequence[str] = ()  # the users' files behind it
+    check: Callable[[], None] | None = None  # refuses it if it differs each time that it loads
+
+    @property
+    def is_discrete(self) -> bool:
+        return all(dimension.size for dimension in self.dimensions)
+
+    @abstractmethod
+    def build(self, seeds: Sequence[int], max_steps: int) -> "World": ...
+
+    def vet(self) -> None:
+        """Refuse what would only show in a trial. It is called if trials are missing."""
+        if self.check:
+            self.check()
+
+    def flattened(self, observation: Any) -> Any:
+        """One of its own observations, as the numbers that a learner sees."""
+        return observation
+
+    def available_at(self, observation: Sequence[float]) -> int:
+        """How many actions a state offers."""
+        return self.actions
+
+    def own_action(self, action: int) -> Any:
+        """A learner's action, as the environment takes it."""
+        return action
+
+    def complaint(self, observation: Sequence[float]) -> str:
+        """Why a step was invalid."""
+        for index, (value, dimension) in enumerate(zip(observation, self.dimensions, strict=True)):
+            if not dimension.holds(value):
+                return dimension.complaint(index, value)
+        return "it gave a reward that is not finite, or `available` is not from 1 to `actions`"

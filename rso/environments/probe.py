@@ -1,0 +1,89 @@
+"""Make a gymnasium environment, take random steps in it, and report what was found."""
+
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from rso.environments.environment import UNLIMITED_STEPS, Dimension
+from rso.environments.session import Recipe, Session, undisturbed
+from rso.errors import RsoError
+from rso.usercode.fingerprint import of_files
+
+GLANCE = 200  # steps, taken whenever a study is planned
+INSPECTION = 3000  # steps, taken in two processes before any trial runs
+
+_TABLES = {
+    "gymnasium.envs.toy_text.cliffwalking",
+    "gymnasium.envs.toy_text.frozen_lake",
+    "gymnasium.envs.toy_text.taxi",
+}
+
+
+class Findings(NamedTuple):
+    name: str  # in gymnasium's letter case
+    actions: Sequence[Any]
+    dimensions: tuple[Dimension, ...]
+    numbers: Any  # its observation space, ready to flatten
+    max_steps: int
+    table: tuple[Any, np.ndarray] | None  # its transitions and starts, if it follows them
+    files: dict[str, str]
+    behaviour: str  # a fingerprint of all that it showed
+    seconds_per_step: float
+    episode_length: float
+
+
+def probe(recipe: Recipe, steps: int = GLANCE) -> Findings:
+    name = {id.lower(): id for id in gymnasium.registry}.get(recipe.name.lower(), recipe.name)
+    kwargs = recipe.kwargs
+    if name.startswith("FrozenLake") and not (kwargs.get("desc") or kwargs.get("map_name", True)):
+        raise RsoError("map_name = null draws a map that no seed fixes")
+    with undisturbed(recipe) as watch:
+        session = Session(replace(recipe, name=name), seed=0)
+        limit, table = session.max_steps or UNLIMITED_STEPS, _table(session.env, recipe)
+        started = time.process_time()
+        behaviour, episodes = _wander(session, steps, limit)
+        seconds = time.process_time() - started
+        session.env.close()
+    return Findings(
+        name,
+        session.actions,
+        session.dimensions,
+        session.numbers,
+        limit,
+        table,
+        of_files(watch),
+        sha256(repr((behaviour, table and table[0])).encode()).hexdigest(),
+        seconds / steps,
+        steps / episodes,
+    )
+
+
+def _wander(session: Session, steps: int, limit: int) -> tuple[list[Any], int]:
+    """All that random steps show, in float32 so that another CPU shows the same."""
+    choices, shown, episodes, age = random.Random(0), [], 0, limit
+    for _ in range(steps):
+        if age >= limit:
+            session.reset()
+            shown.append(session.observation.astype(np.float32).tobytes())
+            episodes, age = episodes + 1, 0
+        reward, *endings = session.step(int(choices.random() * len(session.actions)))
+        shown.append(np.float32([*session.observation, reward, *endings]).tobytes())
+        age = limit if any(endings) else age + 1
+    return shown, episodes
+
+
+def _table(env: Any, recipe: Recipe) -> tuple[Any, np.ndarray] | None:
+    # A subclass, a wrapper or Taxi's fickle passenger can do things that the table leaves out.
+    follows_it = (
+        type(env.unwrapped).__module__ in _TABLES
+        and not (env.spec and env.spec.additional_wrappers)
+        and not getattr(env.unwrapped, "fickle_passenger", False)
+        and not recipe.reset_options
+    )
+    return (env.unwrapped.P, env.unwrapped.initial_state_distrib) if follows_it else None

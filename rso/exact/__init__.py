@@ -1,1 +1,0 @@
-"""Computations that need no trials: exact checks, yardsticks and the worked example."""

@@ -1,0 +1,34 @@
+"""How long a trial trains and tests, and what it keeps."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from rso.errors import RsoError
+from rso.keys import Count, Part, Steps
+
+
+class Budget(Part):
+    train_episodes: Count | None = 10_000
+    """Episodes of learning."""
+    train_steps: Steps | None = None
+    """Steps of learning, in place of `train_episodes`. The last episode is cut off there."""
+    test_episodes: Count = 1000
+    """Episodes after learning, which give the score."""
+    keep_table: bool = False
+    """Also store what each trial learned. Such trials are stored apart from the others."""
+
+    @classmethod
+    def settled(cls, given: Mapping[str, Any], defaults: Mapping[str, int], scale: float) -> Self:
+        if "train_episodes" in given and "train_steps" in given:
+            raise RsoError("give train_episodes or train_steps, and set the other to null")
+        keys = cls.of({**defaults, **given}).row()
+        in_steps = keys["train_steps"] and "train_episodes" not in given
+        keys["train_episodes" if in_steps else "train_steps"] = None
+        for key in ("train_episodes", "train_steps", "test_episodes"):
+            keys[key] = keys[key] and max(1, round(keys[key] * scale))
+        return cls.of(keys)
+
+    def steps(self, episode_length: float) -> float:
+        """In training and tests together, if all episodes are of this length."""
+        episodes = (self.train_episodes or 0) + self.test_episodes
+        return (self.train_steps or 0) + episodes * episode_length

@@ -1,0 +1,86 @@
+"""What every learner declares, and what it gives the loop."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+
+from rso.compiled.lanes import Fields
+from rso.environments.task import Task
+from rso.errors import RsoError
+from rso.keys import Decay, Part, Rate, Share, Word
+from rso.learners.budget import Budget
+from rso.operators.operator import Operator
+
+Schedule = Word[Literal["constant", "linear", "robbins_monro"]]
+
+
+class Agent(NamedTuple):
+    """A learner, compiled, with a copy in each lane."""
+
+    state: Any  # what the lanes share, and what is too large for a field
+    fields: Fields
+    learned: np.ndarray  # a view of what it learns, by lane
+    begin: Callable[..., None]  # (state, lanes, lane): see an episode's first observation
+    act: Callable[..., None]  # (state, lanes): set `action`, and add to `gaps`
+    learn: Callable[..., None]  # (state, lanes): see the outcome, and learn where `training`
+    value: Callable[..., float]  # (state, lanes, lane): of the state seen last, or NaN
+
+
+class Cost(NamedTuple):
+    """Rough, for the estimate before a run and for requests to a cluster."""
+
+    seconds_per_step: float
+    bytes_learned: int
+
+
+class Learner(Part):
+    name: ClassVar[str]
+    takes_operator: ClassVar[bool] = False
+    widths: ClassVar[tuple[int, ...]] = (20, 4, 1)  # the numbers of lanes worth compiling for
+    budget: ClassVar[Mapping[str, int]] = {}  # its own defaults for keys of the budget
+
+    alpha: Rate = 0.5
+    """The learning rate, above 0 and up to 1."""
+    alpha_decay: Decay = 1.0
+    """Multiplies α at the start of each training episode. `on` is 0.999, and `off` is 1."""
+    alpha_schedule: Schedule = "constant"
+    """Besides the decay, `linear` falls to zero, and `robbins_monro` with an entry's updates."""
+    gamma: Share = 0.9
+    """The discount in training. Scores are never discounted."""
+
+    @abstractmethod
+    def settled(self, task: Task, operator: Operator | None) -> Self:
+        """With its defaults filled in, and None for keys that do not apply. It may refuse."""
+
+    @abstractmethod
+    def cost(self, task: Task) -> Cost: ...
+
+    @abstractmethod
+    def build(
+        self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]
+    ) -> Agent: ...
+
+    @abstractmethod
+    def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
+        """What one lane has learned, as users read it."""
+
+    @abstractmethod
+    def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
+        """For each row of `observations`, a number for each action. The highest is the best."""
+
+    def choose(self, preferences: np.ndarray, random: np.random.Generator) -> int:
+        """As in a test episode."""
+        return int(random.choice(np.flatnonzero(~(preferences < preferences.max()))))
+
+    def refuse(self, what: str, reason: str) -> RsoError:
+        return RsoError(f"{what} does not go with learner {self.name}: {reason}")
+
+    def refuse_counting_updates(self) -> None:
+        if self.alpha_schedule == "robbins_monro":
+            raise self.refuse("alpha_schedule: robbins_monro", "it needs a table's entries")
+
+    def refuse_ragged_actions(self, task: Task) -> None:
+        if task.facts.ragged:
+            raise self.refuse(task.environment, "its states must all offer the same actions")

@@ -1,0 +1,87 @@
+"""A setting: everything but the seed that decides a trial, with no default left open."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from rso.environments.task import Task
+from rso.keys import Part, text_of
+from rso.learners.budget import Budget
+from rso.learners.learner import Learner
+from rso.operators.operator import Operator
+
+_IN_PATH = {"epsilon": "eps", "epsilon_decay": "decay", "alpha": "alpha", "gamma": "gamma"}
+_BYTES_SIDE_BY_SIDE = 200e6
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    task: Task
+    learner: Learner
+    operator: Operator | None
+    budget: Budget
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in (self.task, self.operator, self.learner, self.budget) if part]
+
+    @cached_property
+    def keys(self) -> dict[str, Any]:
+        """The setting as plain values, for a row of a table."""
+        rows = (part.row() for part in self.parts)
+        return {"learner": self.learner.name} | {k: v for row in rows for k, v in row.items()}
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """The keys that tell this setting's trials from all others."""
+        rows = (part.identity() for part in self.parts)
+        return {"learner": self.learner.name} | {k: v for row in rows for k, v in row.items()}
+
+    @cached_property
+    def folder(self) -> str:
+        """Where its trials live, below results/trials. It also names the setting in every table."""
+        shown = [s + text_of(self.identity[k]) for k, s in _IN_PATH.items() if k in self.identity]
+        environment = folder_name(self.task.environment)
+        method = self.operator.operator if self.operator else self.learner.name
+        return f"{environment}/{method}/{'_'.join([*shown, _digest(self.identity)])}"
+
+    @cached_property
+    def task_id(self) -> str:
+        return _digest(self.task.what_is_asked())
+
+    @property
+    def culprits(self) -> str:
+        """Whose code a trial runs, for a message."""
+        rule = f"operator {self.operator.target}" if self.operator else self.learner.name
+        return f"{rule} on {self.task.environment}"
+
+    @cached_property
+    def seconds_per_step(self) -> float:
+        return self.task.facts.seconds_per_step + self.learner.cost(self.task).seconds_per_step
+
+    @cached_property
+    def bytes_per_trial(self) -> int:
+        """Of memory, at most."""
+        episodes = self.budget.steps(1) if self.budget.train_episodes else self.budget.steps(1) / 10
+        learned = self.learner.cost(self.task).bytes_learned
+        return int(3 * learned + 100 * episodes + 100 * self.task.limit)
+
+    def batches(self, trials: int) -> Iterator[slice]:
+        """Which of so many trials run side by side."""
+        widest = 1 if self.task.facts.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
+        start = 0
+        for width in self.learner.widths:
+            while start + width <= trials and width <= max(1, widest):
+                yield slice(start, start := start + width)
+
+
+def folder_name(environment: str) -> str:
+    return re.sub(r"[^\w-]", "_", environment)
+
+
+def _digest(keys: dict[str, Any]) -> str:
+    return sha256(json.dumps(keys, sort_keys=True).encode()).hexdigest()[:12]

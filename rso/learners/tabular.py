@@ -1,0 +1,112 @@
+"""Q-learning in a table, with any operator."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from rso.environments.task import Task
+from rso.errors import RsoError
+from rso.keys import Bins, InitialQ, Rate, Word, text_of_sizes
+from rso.learners.action_values import Exploration, GapTerm, Terminal
+from rso.learners.budget import Budget
+from rso.learners.grid import (
+    MAX_ENTRIES,
+    aliased_rows,
+    bins_at,
+    check_size,
+    grid_of,
+    per_dimension,
+)
+from rso.learners.learner import Agent, Cost
+from rso.learners.temporal_difference import TemporalDifference
+from rso.operators.operator import Operator
+
+USUAL_BINS = 40
+MAX_ALIASED_CELLS = 1_000_000
+
+SWITCHES = ("gap_term", "exploration", "cells", "initial_q", "terminal")
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    name: dict(zip(SWITCHES, values, strict=True))
+    for name, values in {
+        "published": ("outside", "perturb", "aliased", "first_reward", "bootstrap"),
+        "printed": ("inside", "uniform", "distinct", "first_reward", "bootstrap"),
+        "textbook": ("outside", "uniform", "distinct", 0.0, "zero"),
+    }.items()
+}
+
+
+class Tabular(TemporalDifference):
+    name: ClassVar[str] = "q_learning"
+
+    protocol: Word[Literal["published", "printed", "textbook"]] = "textbook"
+    """Or `published` or `printed`. Sets those of the next five that the study does not."""
+    gap_term: GapTerm | None = None
+    exploration: Exploration | None = None
+    cells: Word[Literal["distinct", "aliased"]] | None = None
+    """`aliased` lets cells share a row when their bin numbers join to the same digits."""
+    initial_q: InitialQ | None = None
+    terminal: Terminal | None = None
+    bins: Bins | None = None
+    """One number for all dimensions, or one for each as `6x6x12x12`. Usually 40."""
+    alpha_power: Rate | None = 0.6
+    """Under `robbins_monro`, the n-th update of an entry uses α / n to this power."""
+
+    def settled(self, task: Task, operator: Operator | None) -> Self:
+        switches = {k: v for k, v in PROTOCOLS[self.protocol].items() if getattr(self, k) is None}
+        by_visits = self.alpha_schedule == "robbins_monro"
+        table = TemporalDifference.settled(self.but(**switches), task, operator)
+        if self.lambda_ and (by_visits or table.initial_q == "first_reward"):
+            other = "alpha_schedule: robbins_monro" if by_visits else "initial_q: first_reward"
+            raise RsoError(
+                f"lambda does not go with {other}, which counts an entry's updates: "
+                "with traces, each step updates many entries by a fraction"
+            )
+        bins = per_dimension(task, "bins", self.bins or task.facts.bins or _usual_bins(task))
+        limit = MAX_ALIASED_CELLS if table.cells == "aliased" else 0
+        check_size(task, "bins", bins, math.prod(bins), limit)
+        return table.but(bins=bins, alpha_power=self.alpha_power if by_visits else None)
+
+    def row(self) -> dict[str, Any]:
+        return super().row() | {"bins": text_of_sizes(self.shape)}
+
+    def identity(self) -> dict[str, Any]:
+        keys = super().identity()
+        del keys["protocol"]  # only a name for the switches
+        return keys
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.bins or ()
+
+    def cost(self, task: Task) -> Cost:
+        seconds = 3e-8 + 1e-9 * task.facts.actions + 1e-7 * (self.lambda_ > 0)
+        return Cost(seconds, self.bytes_for(task, math.prod(self.shape)))
+
+    def build(
+        self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]
+    ) -> Agent:
+        aliases: Any = aliased_rows(self.shape) if self.cells == "aliased" else ()
+        rows = int(aliases.max()) + 1 if len(aliases) else math.prod(self.shape)
+        grid, offsets = grid_of(task.ranges, self.shape), np.zeros((len(self.shape), 1))
+        return self.agent(task, operator, seeds, grid, rows, offsets, aliases, self.alpha_power)
+
+    def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
+        """Indexed by each dimension's bin, then by the action. Two estimates give their mean."""
+        table = learned.mean(axis=0)
+        table = table[aliased_rows(self.shape)] if self.cells == "aliased" else table
+        return table.reshape(*self.shape, -1)
+
+    def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
+        return kept[bins_at(grid_of(task.ranges, self.shape), observations)]
+
+
+def _usual_bins(task: Task) -> list[int]:
+    """A Box of integers gets a bin for each, if the usual number would merge some or not fit."""
+    pairs = zip(task.facts.dimensions, task.ranges, strict=True)
+    counts = [math.floor(high - low) + 1 if each.whole else 0 for each, (low, high) in pairs]
+    usual = per_dimension(task, "bins", [USUAL_BINS])
+    if max(counts) <= USUAL_BINS and math.prod(usual) * task.facts.actions <= MAX_ENTRIES:
+        return [USUAL_BINS]
+    return [count or USUAL_BINS for count in counts]

@@ -1,0 +1,1 @@
+"""Operators: the built-in rules, a user's function, and exact checks of either."""

@@ -1,0 +1,77 @@
+"""β, the weight of the action gap: a constant or a distribution."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from rso.keys import Number, Positive, Section, Share, text_of
+
+
+class Beta(Section):
+    """One of `uniform`, `two_point` and `beta`. A plain number is a constant."""
+
+    uniform: tuple[Number, Number] | None = None
+    """Drawn evenly from [low, high)."""
+    two_point: tuple[Number, Number] | None = None
+    """The second value with probability `p`, else the first."""
+    p: Share = 0.5
+    beta: tuple[Positive, Positive] | None = None
+    """`scale` times a draw from the beta distribution with these two shapes."""
+    scale: Positive = 1.0
+
+    @model_validator(mode="after")
+    def _one_distribution(self) -> Self:
+        forms = [{"uniform"}, {"two_point"}, {"two_point", "p"}, {"beta"}, {"beta", "scale"}]
+        if self.model_fields_set not in forms or not (self.uniform or self.two_point or self.beta):
+            raise ValueError(
+                "give a number, {uniform: [low, high]}, {two_point: [a, b], p: 0.5} "
+                "or {beta: [a, b], scale: 1}"
+            )
+        if self.uniform and self.uniform[0] > self.uniform[1]:
+            raise ValueError(f"uniform {list(self.uniform)} has its low end above its high end")
+        return self
+
+    @classmethod
+    def constant(cls, value: Any) -> Self:
+        return cls(uniform=(value, value))
+
+    @property
+    def kind(self) -> str:
+        return "uniform" if self.uniform else "two_point" if self.two_point else "scaled_beta"
+
+    @property
+    def parameters(self) -> tuple[float, float, float]:
+        first, second = self.uniform or self.two_point or self.beta or (0.0, 0.0)
+        return first, second, self.scale if self.beta else self.p
+
+    @property
+    def mean(self) -> float:
+        a, b, third = self.parameters
+        return third * a / (a + b) if self.beta else a + third * (b - a)
+
+    @property
+    def sd(self) -> float:
+        a, b, third = self.parameters
+        if self.beta:
+            return third * (a * b / (a + b + 1)) ** 0.5 / (a + b)
+        return abs(b - a) * (1 / 12 if self.uniform else third * (1 - third)) ** 0.5
+
+    @property
+    def outside_conditions(self) -> str | None:
+        """How this β falls outside RSO's conditions: never negative, and a mean of at most 1."""
+        if min(self.parameters[:2]) < 0:
+            return "it can be negative"
+        return f"its mean is {self.mean:g}, above 1" if self.mean > 1 + 1e-12 else None
+
+    def __str__(self) -> str:
+        a, b, third = map(text_of, self.parameters)
+        if self.uniform:
+            return a if a == b else f"U[{a}, {b})"
+        return f"Beta({a}, {b}) * {third}" if self.beta else f"TwoPoint({a}, {b}; p={third})"
+
+
+def _as_beta(value: Any) -> Any:
+    return value if isinstance(value, dict | Beta) else {"uniform": (value, value)}
+
+
+BetaOrNumber = Annotated[Beta, BeforeValidator(_as_beta, json_schema_input_type=float | Beta)]

@@ -1,0 +1,175 @@
+"""Does an operator keep the optimal values and policy, and does it widen the action gap?
+
+It is applied to whole tables, in expectation over the next state, with no sampling but β's.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rso.compiled.kernels import inline, kernel
+from rso.compiled.randomness import streams
+from rso.operators.catalog import BUILT_IN, Definition, single
+from rso.operators.operator import Constants, Operator
+from rso.operators.problems import Problem, families, value_iteration
+from rso.usercode.activity import blamed, concerning, patiently
+
+SWEEPS = 20_000
+TOLERANCE = 1e-6  # of the rewards' scale
+
+
+class Variation(NamedTuple):
+    gamma: float = 0.9
+    reward_scale: float = 1.0
+    initial_spread: float = 0.0  # of the first table, which is uniform around zero
+
+
+# Each shows up operators that are right only by a coincidence of the usual case.
+VARIATIONS = {
+    "usual": Variation(),
+    "γ = 0.5": Variation(gamma=0.5),
+    "γ = 0.99": Variation(gamma=0.99),
+    "rewards × 100": Variation(reward_scale=100),
+    "rewards × 0.01": Variation(reward_scale=0.01),
+    "rewards × −1": Variation(reward_scale=-1),
+    "random start": Variation(initial_spread=1),
+}
+STUDIED = {
+    **{name: {"target": name} for name in BUILT_IN if name != "rso"},
+    "rso_too_strong": {"target": "rso", "beta": 1.5},  # the control
+}
+
+
+class Tables(NamedTuple):
+    q: np.ndarray
+    spare: np.ndarray
+    gaps: np.ndarray  # each state's, as a mean over the later half of the sweeps
+
+
+@inline
+def _best_and_gap(values: np.ndarray) -> tuple[int, float]:
+    best, second = 0, -np.inf
+    for action in range(1, len(values)):
+        second = max(second, min(values[best], values[action]))
+        best = action if values[action] > values[best] else best
+    return best, values[best] - second
+
+
+@kernel
+def _apply(
+    target: Callable[..., float],
+    draw: Callable[..., float],
+    constants: Constants,
+    stream: np.ndarray,
+    problem: Problem,
+    tables: Tables,
+    may_rest: bool,
+) -> None:
+    """The next action is the greedy one, and ε is 0, as when exploring has died away."""
+    (outcomes, gamma), (q, result, gaps) = problem, tables
+    for sweep in range(SWEEPS):
+        at_rest = may_rest
+        for state, action in np.ndindex(q.shape):
+            total, beta = 0.0, draw(constants.beta, stream, 0)
+            for outcome in outcomes[state, action]:
+                if outcome["chance"] > 0:
+                    after, discount = outcome["state"], 0.0 if outcome["terminal"] else gamma
+                    total += outcome["chance"] * target(
+                        *(q[state], q[after], action, outcome["reward"], discount),
+                        *(after == state, beta, _best_and_gap(q[after])[0]),
+                        *(0.0, sweep / SWEEPS, constants.params),
+                    )
+            result[state, action] = total
+            at_rest &= total == q[state, action]
+        if at_rest:  # both tables are alike, and would stay so
+            return
+        q, result = result, q
+        for state in range(len(q) * (sweep >= SWEEPS // 2)):
+            gaps[state] += _best_and_gap(q[state])[1] / (SWEEPS // 2)
+
+
+def iterate(
+    operator: Operator, problem: Problem, seed: int = 0, initial_spread: float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The table after many applications, and each state's action gap."""
+    shape = problem.outcomes.shape[:2]
+    first = initial_spread * np.random.default_rng(seed).uniform(-1, 1, shape)
+    tables = Tables(first, np.zeros(shape), np.zeros(shape[0]))
+    is_random = bool(operator.beta and operator.beta.sd)
+    may_rest = not (is_random or operator.takes("progress"))
+    arguments = (operator.constants(), streams([seed], "theory"), problem, tables, may_rest)
+    patiently(lambda: _apply(*operator.call(), *arguments), seconds=600)
+    q = tables[SWEEPS % 2]
+    return q, tables.gaps if is_random else _gaps(q)
+
+
+@np.errstate(all="ignore")  # an operator that diverges is a finding
+def _gaps(q: np.ndarray) -> np.ndarray:
+    ranked = np.sort(q, axis=1)
+    return ranked[:, -1] - ranked[:, -2]
+
+
+@np.errstate(all="ignore")
+def _measure(operator: Operator, usual: Problem, variation: Variation, seed: int) -> dict[str, Any]:
+    outcomes, tolerance = usual.outcomes.copy(), TOLERANCE * abs(variation.reward_scale)
+    outcomes["reward"] *= variation.reward_scale
+    problem = Problem(outcomes, variation.gamma)
+    q, gaps = iterate(operator, problem, seed, variation.initial_spread)
+    optimal = value_iteration(problem)
+    values, best = q.max(axis=1, keepdims=True), optimal.max(axis=1, keepdims=True)
+    errors = np.nan_to_num(values - best, nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    decisive = _gaps(optimal) > tolerance
+    return {
+        "error": np.abs(errors).max(),
+        "high": bool((errors > tolerance).any() and not np.isnan(values).any()),
+        "low": bool((errors < -tolerance).any()),
+        "right": bool(np.abs(errors).max() <= tolerance),
+        "optimal": bool(((q < values) | (optimal > best - tolerance)).all()),
+        "gap_ratio": np.median(gaps[decisive] / _gaps(optimal)[decisive])
+        if decisive.any()
+        else np.nan,
+    }
+
+
+def sign_of(high: bool, low: bool) -> str:
+    return "too high and too low" if high and low else "too high" * high + "too low" * low
+
+
+def check(operator: Operator) -> pd.DataFrame:
+    """A row for each family of problems in each variation."""
+    rows = []
+    with concerning(f"operator {operator.target}"), blamed():
+        for name, variation in VARIATIONS.items():
+            for family, problems in families().items():
+                found = pd.DataFrame(
+                    _measure(operator, each, variation, seed) for seed, each in enumerate(problems)
+                )
+                rows.append({"variation": name, "problem": family} | _summary(found))
+    return pd.DataFrame(rows)
+
+
+def _summary(found: pd.DataFrame) -> dict[str, Any]:
+    values, policy = bool(found["right"].all()), bool(found["optimal"].all())
+    return {
+        "instances": len(found),
+        "optimal_policies": found["optimal"].sum(),
+        "value_error": found["error"].max(),
+        "error_sign": sign_of(bool(found["high"].any()), bool(found["low"].any())),
+        "gap_ratio": found["gap_ratio"].median(),
+        "preserves_values": values,
+        "preserves_policy": policy,
+        "preserves_optimality": values and policy,
+    }
+
+
+def write(table: str) -> None:
+    tables = []
+    for name, definition in STUDIED.items():
+        operator = single(name, Definition.model_validate(definition))
+        about = operator.row() | {"breach": operator.outside_conditions}
+        tables.append(
+            pd.DataFrame([about]).drop(columns="target").join(check(operator), how="cross")
+        )
+    pd.concat(tables).to_csv(table, index=False)

@@ -1,0 +1,150 @@
+"""REINFORCE's step size and baseline, on three environments."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.special import softmax
+
+from rso.papers.extended.answer import Answer, Evidence, together
+from rso.reports import style
+from rso.reports.labels import listing
+from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.planes import kept_table
+from rso.reports.study import Summarised
+from rso.statistics.estimates import DIRECTION, estimate, number
+
+CORRIDOR = "ShortCorridor-v0"
+BEST_CHANCE_OF_RIGHT = 2 - 2**0.5  # Sutton and Barto, example 13.1
+_NEVER_ARRIVES = 0.99  # the share of test episodes that hit the time limit
+
+
+def answer(evidence: Evidence) -> Answer:
+    study, confirmed = evidence.studies["reinforce"], evidence.studies["reinforce_confirmed"]
+    winners = [row for _, row in confirmed.summary.iterrows()]
+    findings = [
+        "At its best setting, on fresh seeds, it "
+        + listing([_outcome(row) for row in winners])
+        + ".",
+        *(
+            _step_sizes(name, rows)
+            for name, rows in study.summary.groupby("environment", sort=False)
+        ),
+        _baseline(study),
+        "Returns are discounted in training by "
+        + listing([f"γ = {row['gamma']:g} on {row['environment']}" for row in winners])
+        + ".",
+        *(_corridor(confirmed, row) for row in winners if row["environment"] == CORRIDOR),
+        *(_failure(confirmed, row) for row in winners if _fails(row)),
+    ]
+    kept = ["environment", "alpha", "baseline", "score", "ci_low", "ci_high", "better", "truncated"]
+    table = pd.concat(
+        [confirmed.summary[kept].assign(seeds="fresh"), study.summary[kept].assign(seeds="search")]
+    )
+    exhibit = Exhibit.of(
+        "Test scores of the sampled policy.",
+        ["Environment", "Seeds", "α", "Baseline", "Score", "Better", "Hit the time limit"],
+        (
+            [
+                *(plain(row[key]) for key in ("environment", "seeds", "alpha")),
+                "yes" if row["baseline"] else "no",
+                interval(row),
+                row["better"],
+                percent(row["truncated"]),
+            ]
+            for row in table.to_dict("records")
+        ),
+    )
+    caption = "REINFORCE's test score by step size, with and without a learned baseline."
+    figure = _figure(study, evidence)
+    return Answer("What does REINFORCE learn?", findings, figure, caption, table, exhibit)
+
+
+def _fails(row: pd.Series) -> bool:
+    return row["better"] == "lower" and row["truncated"] >= _NEVER_ARRIVES
+
+
+def _outcome(row: pd.Series) -> str:
+    return (
+        f"{'fails to learn' if _fails(row) else f'scores {interval(row)} on'} {row['environment']}"
+    )
+
+
+def _step_sizes(environment: str, rows: pd.DataFrame) -> str:
+    if np.ptp(rows["score"]) == 0:
+        return f"On {environment}, every setting scores {number(rows['score'].iloc[0])}."
+    gain = rows["score"] * rows["better"].map(DIRECTION)
+    best = rows.loc[gain.idxmax()]
+    alike = rows[rows["baseline"] == best["baseline"]].sort_values("alpha")
+    ends = [
+        f"{number(row['score'])} at α = {row['alpha']:g}"
+        for _, row in alike.iloc[[0, -1]].iterrows()
+    ]
+    return (
+        f"On {environment}, the search's best is {number(best['score'])}, at α = {best['alpha']:g} "
+        f"{'with' if best['baseline'] else 'without'} the baseline. At the ends of the range of "
+        f"step sizes, that becomes {listing(ends)}."
+    )
+
+
+def _baseline(study: Summarised) -> str:
+    gains = together(
+        {
+            row.folder: (
+                study.by_seed(row.folder)
+                - study.of(environment=row.environment, alpha=row.alpha, baseline=False)
+            )
+            * DIRECTION[row.better]
+            for row in study.where(baseline=True).itertuples()
+        }
+    )
+    signs = [gain.sign for gain in gains.values()]
+    return (
+        f"The baseline clearly helps at {signs.count(1)} of {len(signs)} pairs of environment and "
+        f"step size, and clearly hurts at {signs.count(-1)}."
+    )
+
+
+def _corridor(study: Summarised, row: pd.Series) -> str:
+    seeds = study.by_seed(row["folder"]).index
+    chances = np.array([softmax(kept_table(row["folder"], seed)[0, :, 0])[1] for seed in seeds])
+    found = estimate(chances)
+    return (
+        f"In the corridor, the final policy goes right with probability {found.mean:.3f} on "
+        f"average, from {chances.min():.3f} to {chances.max():.3f} across seeds. The best policy "
+        f"does so with probability {BEST_CHANCE_OF_RIGHT:.3f}."
+    )
+
+
+def _failure(study: Summarised, row: pd.Series) -> str:
+    blank = (study.by_seed(row["folder"], "training") == row["max_steps"]).sum()
+    cause = (
+        f"In {blank} of {row['trials']} trials no training episode ended early, so each had the "
+        "same return. REINFORCE learns only from differences between returns, and unlike a table "
+        "that starts at zero, nothing draws it to states that it has not seen."
+    )
+    return (
+        f"On {row['environment']}, {percent(row['truncated'])} of test episodes hit the time "
+        f"limit. {cause if blank else 'Training did reach the goal, but did not hold on to it.'}"
+    )
+
+
+def _figure(study: Summarised, evidence: Evidence) -> Figure:
+    environments = study.summary.groupby("environment", sort=False)
+    figure, axes = style.panels(len(environments), 3)
+    for axis, (environment, rows) in zip(axes, environments, strict=True):
+        for baseline, own in rows.groupby("baseline"):
+            look = (
+                {"linestyle": "-"} if baseline else {"linestyle": "--", "markerfacecolor": "white"}
+            )
+            label = "with a baseline" if baseline else "without a baseline"
+            style.draw_scores(axis, own["alpha"], own, color="black", label=label, **look)
+        if environment == "MountainCar-v0":
+            style.draw_yardsticks(axis, evidence.yardsticks)
+        if environment == CORRIDOR:  # a policy that is nearly sure of one action takes very long
+            axis.set_yscale("symlog")
+            axis.yaxis.set_major_formatter("{x:g}")
+            axis.set_ylim(1.5 * rows["score"].min(), 0.8 * rows["score"].max())
+        style.use_log_scale(axis, "x")
+        label = style.score_label(rows["better"].iloc[0])
+        axis.set(title=environment, xlabel="Step size α", ylabel=label)
+    return figure

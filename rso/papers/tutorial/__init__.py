@@ -1,0 +1,1 @@
+"""REINFORCE in the orchard, as in Andreadis's tutorial."""

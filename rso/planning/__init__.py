@@ -1,1 +1,0 @@
-"""What a run has left to do. Light: the Snakefile imports it on every run."""

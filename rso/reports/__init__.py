@@ -1,0 +1,1 @@
+"""Summaries, figures, tables and pages for any study."""

@@ -1,0 +1,71 @@
+"""Short names for the settings of a study."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from rso.environments.task import Task
+from rso.keys import text_of
+from rso.learners.catalog import DEFAULT
+
+SEARCHED = ["epsilon", "epsilon_decay", "alpha", "alpha_decay", "gamma"]
+_OF_A_TASK = Task.declared().keys() - {"bounds"}
+SYMBOLS = {
+    "alpha": "α",
+    "alpha_decay": "α decay",
+    "beta": "β",
+    "epsilon": "ε",
+    "epsilon_decay": "ε decay",
+    "gamma": "γ",
+}
+
+
+def telling_keys(settings: pd.DataFrame) -> list[str]:
+    """The columns, from left to right, that tell apart more settings of one method."""
+
+    def kinds(keys: list[str]) -> int:
+        return settings.groupby(["learner", "operator", *keys], dropna=False).ngroups
+
+    keys = ["environment"] if settings["environment"].nunique() > 1 else []
+    by_environment = settings.groupby("environment")
+    for key in settings.columns.drop(["learner", "operator"]):
+        sets_the_task = key in _OF_A_TASK and by_environment[key].nunique(dropna=False).max() > 1
+        if sets_the_task or kinds([*keys, key]) > kinds(keys):
+            keys.append(key)
+    return keys
+
+
+def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
+    parts = []
+    for key in keys:
+        if not pd.isna(value := row[key]):
+            text = text_of(value) if isinstance(value, float) else str(value)
+            parts.append(text if key == "environment" else f"{SYMBOLS.get(key, key)} = {text}")
+    return parts
+
+
+def is_plain_mountain_car(row: Mapping[str, Any]) -> bool:
+    """Whether the yardsticks hold for a setting. They do under noise that only misleads."""
+    changes = [row.get(key) for key in ("physics", "reset_options", "sticky_actions")]
+    plain = ("MountainCar-v0", "{}", "steps")
+    same = (row["environment"], row["environment_kwargs"], row["scored_by"]) == plain
+    return same and all(pd.isna(change) or not change for change in changes)
+
+
+def method_of(row: Mapping[str, Any]) -> str:
+    if pd.isna(row["operator"]):
+        return row["learner"]
+    return row["operator"] + f" with {row['learner']}" * (row["learner"] != DEFAULT.name)
+
+
+def labels(settings: pd.DataFrame) -> list[str]:
+    keys = telling_keys(settings)
+    return [
+        ", ".join([method_of(row), *describe(row, keys)]) for row in settings.to_dict("records")
+    ]
+
+
+def listing(words: Sequence[str], none: str = "none") -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or none

@@ -1,0 +1,61 @@
+"""Fill a template. Every value is escaped, and every image is embedded."""
+
+from base64 import b64encode
+from collections.abc import Collection
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rso.reports.labels import listing
+from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.quick_look import notice
+from rso.reports.study import Summarised
+from rso.statistics.estimates import number
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader([Path(__file__).parent, Path(__file__).parents[2]]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_FILTERS: dict[str, Any] = {
+    "embedded": lambda png: "data:image/png;base64," + b64encode(Path(png).read_bytes()).decode(),
+    "interval": interval,
+    "listing": lambda words: listing(list(words)),
+    "number": number,
+    "percent": percent,
+    "plain": plain,
+    "count_text": "{:,}".format,
+}
+_TEMPLATES.filters.update(_FILTERS)
+
+
+def page(template: str, path: str, studies: Collection[Summarised], **values: Any) -> None:
+    settings = pd.concat(study.summary for study in studies)
+    trials = pd.concat(study.scores["seed"].reset_index() for study in studies).drop_duplicates()
+    made_with = {part for text in settings["made_with"] for part in text.split("; ")}
+    provenance = {
+        "trials": len(trials),
+        "settings": settings["folder"].nunique(),
+        "made_with": sorted(made_with),
+        "analysed_with": [f"{name} {version(name)}" for name in ("pandas", "scipy", "matplotlib")],
+        "studies": Exhibit.of(
+            "The studies behind this page. Each trial file names its code by this fingerprint.",
+            ["Study", "Settings", "Seeds", "Code"],
+            map(_study_row, studies),
+        ),
+    }
+    mark = notice(min(study.scale for study in studies))
+    html = _TEMPLATES.get_template(template).render(provenance=provenance, notice=mark, **values)
+    Path(path).write_text(html, encoding="utf-8")
+
+
+def _study_row(study: Summarised) -> list[str]:
+    seeds = sorted(set(study.scores["seed"]))
+    unbroken = len(seeds) > 2 and seeds[-1] - seeds[0] + 1 == len(seeds)
+    text = f"{seeds[0]} to {seeds[-1]}" if unbroken else ", ".join(map(str, seeds))
+    return [study.name, str(len(study.summary)), text, " ".join(study.summary["code"].unique())]

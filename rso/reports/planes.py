@@ -1,0 +1,70 @@
+"""What a trial learned, over MountainCar's plane: the value, the policy and the action gap."""
+
+import json
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from rso.errors import RsoError
+from rso.learners.setting import Setting
+from rso.reports import style
+from rso.reports.study import Summarised
+from rso.store.trial_file import TRIALS, verified_table
+
+MAX_ROWS = 8
+PIXELS = 240
+_ACTIONS = ("push left", "coast", "push right")
+_POLICY = {"cmap": ListedColormap(["#332288", "#BBBBBB", "#DDCC77"]), "vmin": -0.5, "vmax": 2.5}
+_GAP = {"cmap": "magma", "norm": "log", "vmin": 1e-4, "vmax": 1e2}  # one scale for all operators
+
+
+def kept_table(folder: str, seed: int) -> np.ndarray:
+    return verified_table(f"{TRIALS}/{folder}/seed{seed}.csv")
+
+
+def _action_values(setting: Setting, seed: int) -> np.ndarray:
+    """At the middle of each pixel: (position, velocity, action)."""
+    shares = (np.arange(PIXELS) + 0.5) / PIXELS
+    axes = [low + (high - low) * shares for low, high in setting.task.ranges]
+    points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
+    values = setting.learner.preferences(setting.task, kept_table(setting.folder, seed), points)
+    return values.reshape(PIXELS, PIXELS, -1)
+
+
+def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
+    rows = study.where(environment="MountainCar-v0", keep_table=True, diverged=0)
+    rows = rows.dropna(subset="operator").head(MAX_ROWS)  # those that learn action values
+    if rows.empty:
+        raise RsoError(f"study {study.name} needs `keep_table: true` on MountainCar-v0 for planes")
+    figure, axes = style.panels(3 * len(rows), 3, height=1.9, sharex=True, sharey=True)
+    for index, (_, row) in enumerate(rows.iterrows()):
+        q = _action_values(settings[row["folder"]], study.by_seed(row["folder"]).index[0])
+        ranked = np.sort(q, axis=2)
+        untouched = np.ptp(q, axis=2) == 0
+        layers: list[tuple[str, np.ndarray, dict[str, Any]]] = [
+            ("Value", ranked[..., -1], {"cmap": "viridis"}),
+            ("Policy", q.argmax(axis=2), _POLICY),
+            ("Action gap", np.maximum(ranked[..., -1] - ranked[..., -2], 1e-4), _GAP),
+        ]
+        extent = tuple(np.ravel(json.loads(row["bounds"])))
+        for axis, (name, layer, colours) in zip(axes[3 * index :], layers, strict=False):
+            shown = np.ma.masked_where(untouched, layer).T
+            image = axis.imshow(shown, origin="lower", extent=extent, aspect="auto", **colours)
+            bar = figure.colorbar(image, ax=axis, format="%g")
+            bar.minorticks_off()
+            if name == "Policy":
+                bar.set_ticks(range(len(_ACTIONS)), labels=_ACTIONS)
+            axis.set_title(textwrap.fill(f"{name}: {row['setting']}", 32))
+        axes[3 * index].set_ylabel("Velocity")
+    for axis in axes[-3:]:
+        axis.set_xlabel("Position")
+    return figure
+
+
+def write(summary: str, png: str, pdf: str, settings: Mapping[str, Setting]) -> None:
+    study = Summarised(summary)
+    style.save(draw(study, settings), png, pdf, study.scale)

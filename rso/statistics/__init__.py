@@ -1,0 +1,1 @@
+"""Estimates, contrasts and verdicts."""

@@ -1,0 +1,1 @@
+"""Trial files: what they hold, what made them, and where the superseded ones wait."""

@@ -1,0 +1,42 @@
+"""Compute trials, in a process of their own if their environment is in Python."""
+
+import sys
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from rso.errors import RsoError
+from rso.learners import trials
+from rso.learners.trials import Result
+from rso.store.trial import Trial, code_of
+from rso.usercode.activity import blamed, concerning
+from rso.usercode.workers import in_a_fresh_process
+
+SECONDS_BETWEEN_REPORTS = 20
+
+
+def compute(wanted: Sequence[Trial]) -> list[Result]:
+    """The trials are of one setting."""
+    setting = wanted[0].setting
+    name = f"{setting.culprits}, seed {', '.join(str(trial.seed) for trial in wanted)}"
+    with concerning(name), blamed():
+        if not setting.task.facts.in_python:
+            return _run(wanted, name)
+        prepare = partial(trials.compile_for, setting)
+        tasks = (partial(_run, [trial], name) for trial in wanted)
+        return [result for task in tasks for result in in_a_fresh_process(task, prepare)]
+
+
+def _run(wanted: Sequence[Trial], name: str) -> list[Result]:
+    setting, seeds = wanted[0].setting, [trial.seed for trial in wanted]
+    if code_of(setting) != wanted[0].code:  # this process may be younger than the one that planned
+        raise RsoError("rso itself was changed during this run. Run again.")
+    last = time.monotonic()
+
+    def report(share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > SECONDS_BETWEEN_REPORTS:
+            last = time.monotonic()
+            print(f"{name}: {share:.0%} of training is done", file=sys.stderr, flush=True)
+
+    return trials.run(setting, seeds, report)

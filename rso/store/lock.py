@@ -1,0 +1,35 @@
+"""One writer at a time in a study folder."""
+
+import errno
+import fcntl
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from rso.errors import RsoError
+from rso.store.trial_file import PARTIAL
+
+SCRATCH = ".snakemake/rso"
+
+
+def take_turn(say: Callable[[str], None]) -> None:
+    """Wait for the lock, and hold it until the process ends, even by `kill -9`.
+
+    It is a POSIX lock, because GPFS and NFS honour those across nodes, and `flock` only on one.
+    """
+    Path(SCRATCH).mkdir(parents=True, exist_ok=True)
+    lock = os.open(Path(SCRATCH, "lock"), os.O_CREAT | os.O_RDWR, 0o666)
+    try:
+        fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EAGAIN):
+            raise RsoError(
+                f"this filesystem cannot lock files ({error.strerror}), so two runs could clash. "
+                "Ask for it to be mounted with locking (`-o flock` on Lustre), or make "
+                "`.snakemake` a link to a shared folder that has it, such as one in your home."
+            ) from None
+        say("Waiting for another run in this folder to end.")
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+    for leftovers in (PARTIAL, *Path(SCRATCH).glob("run*")):  # of a run that was killed
+        shutil.rmtree(leftovers, ignore_errors=True)

@@ -1,0 +1,135 @@
+"""No finished trial is ever overwritten. It moves to a shelf, from where it can come back.
+
+The files that `results/trials/<folder>/seed3.csv` has superseded are in
+`results/superseded/<folder>/seed3/`, each named by its code and its record.
+"""
+
+import json
+import shutil
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+
+from rso.errors import RsoError
+from rso.learners.trials import Result
+from rso.store import trial_file
+from rso.store.trial import Trial
+from rso.store.trial_file import TRIALS, Record, record_of, staged, table_path
+from rso.usercode.fingerprint import digest
+
+SHELF = "results/superseded"
+
+
+class Status(Enum):
+    FINISHED = auto()
+    SHELVED = auto()  # finished, but set aside since
+    SUPERSEDED = auto()  # there is a result, but of other code
+    MISSING = auto()
+
+
+def look_for(trial: Trial) -> tuple[Status, Path | None, Record | None]:
+    """A trial's status. If there is a file that counts, also that file and its record."""
+    status = Status.MISSING
+    if record := record_of(trial.path):  # reads only the file's end
+        if trial.is_described_by(record):
+            return Status.FINISHED, Path(trial.path), record
+        status = Status.SUPERSEDED
+    for path in shelved(trial.path):
+        if record := record_of(path):
+            if trial.is_described_by(record):
+                return Status.SHELVED, path, record
+            status = Status.SUPERSEDED
+    return status, None, None
+
+
+def is_finished(trial: Trial) -> bool:
+    record = record_of(trial.path)
+    return record is not None and trial.is_described_by(record)
+
+
+def shelved(path: str | Path, root: Path = Path()) -> list[Path]:
+    """The files that were once at this path."""
+    return sorted((root / _shelf_of(path)).glob("*.csv"))
+
+
+def read(trial: Trial) -> tuple[bytes, Record]:
+    rows, record = trial_file.verified(trial.path)
+    if not trial.is_described_by(record):
+        raise RsoError(f"{trial.path} comes from other code than this run's. Run again.")
+    return rows, record
+
+
+def save(trial: Trial, result: Result) -> None:
+    record = {
+        "setting": trial.setting.identity,
+        "seed": trial.seed,
+        "code": trial.code,
+        "files": trial.files,
+        "read_later": result.read_later,
+        "versions": trial_file.versions(),
+        "diverged": result.diverged,
+        "value_bias": result.value_bias,
+    }
+    table = None if result.table is None else trial_file.table_bytes(result.table)
+    content = trial_file.sealed(trial_file.rows_of(result.episodes, result.trained), record, table)
+    _put(trial.path, staged(content), staged(table) if table else None)
+
+
+def set_aside(path: str | Path) -> None:
+    """Move a trial file to the shelf. One that is cut short is worth nothing, and stays."""
+    if record := record_of(path):
+        place = _place_on_shelf(path, record)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):  # another process was quicker
+            # The table is copied, so that one of the two places is whole at every moment.
+            if record["setting"].get("keep_table"):
+                shutil.copyfile(table_path(path), table_path(place))
+            shutil.move(path, place)
+            table_path(path).unlink(missing_ok=True)
+
+
+def bring_back(place: Path, path: str) -> None:
+    table = table_path(place)
+    _put(path, staged(place.read_bytes()), staged(table.read_bytes()) if table.exists() else None)
+
+
+def tidy(trial: Trial) -> None:
+    """Set aside what other code left in a trial's folder, for seeds that no study asks for now."""
+    for path in Path(trial.path).parent.glob("seed*.csv"):
+        record = record_of(path)
+        if record and not trial.is_described_by(record | {"seed": trial.seed}):
+            set_aside(path)
+
+
+def remove(path: Path) -> None:
+    """Delete a trial file with its table, and the folders that this empties."""
+    path.unlink(missing_ok=True)
+    table_path(path).unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in path.parents[:-2]:
+            folder.rmdir()
+
+
+def _put(path: str, file: Path, table: Path | None) -> None:
+    """A reader sees the old trial, no trial or the new one, and never a mixture."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    set_aside(path)
+    if table:
+        Path(path).unlink(missing_ok=True)
+        table.replace(table_path(path))
+    file.replace(path)
+    if _shelf_of(path).exists() and (record := record_of(path)):
+        remove(_place_on_shelf(path, record))  # the very same trial
+
+
+def _shelf_of(path: str | Path) -> Path:
+    return Path(SHELF + str(path).removeprefix(TRIALS).removesuffix(".csv"))
+
+
+def _place_on_shelf(path: str | Path, record: Record) -> Path:
+    return _shelf_of(path) / f"{record['code']}-{tag_of(record)[:8]}.csv"
+
+
+def tag_of(record: Record) -> str:
+    """A fingerprint of a trial file's whole content."""
+    return digest([json.dumps(record)])

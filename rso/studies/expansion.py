@@ -1,0 +1,151 @@
+"""From a study's lists to its settings."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rso.environments.catalog import Catalog
+from rso.environments.task import Task
+from rso.errors import RsoError, suggestion
+from rso.keys import MAX_TRIALS, Part, as_word
+from rso.learners.budget import Budget
+from rso.learners.catalog import DEFAULT, LEARNERS
+from rso.learners.learner import Learner
+from rso.learners.setting import Setting
+from rso.operators import catalog
+from rso.operators.operator import Operator
+from rso.studies.config import Config
+from rso.studies.grid import KEYS
+from rso.usercode.plain_code import PlainCode
+
+Keys = Mapping[str, Any]
+
+
+@dataclass
+class Expansion:
+    """Loads each operator and environment once, so that a run sees one version of their files."""
+
+    config: Config
+    folders: Sequence[str] = ()  # where files are looked for, after the folder of their config
+    environments: Catalog = field(default_factory=Catalog)
+    functions: dict[tuple[str, str | None], PlainCode] = field(default_factory=dict)
+
+    def seeds(self, name: str) -> list[int]:
+        """A follow-up's seeds come after all those that its choice has seen."""
+        study = self.config.studies[name]
+        seeds = study.seeds or self.config.seeds
+        if not study.parent:
+            return seeds
+        first = max(self.seeds(study.parent)) + 1
+        return list(range(first, first + len(seeds)))
+
+    def settings(self, name: str) -> list[Setting]:
+        """The distinct settings of a study that follows up no other."""
+        grids = [
+            (grid, LEARNERS[learner])
+            for grid in self.config.studies[name].grids
+            for learner in grid.get("learner", [DEFAULT.name])
+        ]
+        self._check_size(name, sum(self._count(name, *grid) for grid in grids))
+        settings: dict[str, Setting] = {}
+        try:
+            for grid, learner in grids:
+                for setting in self._product(name, grid, learner):
+                    if settings.setdefault(setting.folder, setting).task_id != setting.task_id:
+                        raise RsoError("scored_by: one study scores a setting in one way only")
+            found = list(settings.values())
+            _check_that_all_is_used([grid for grid, _ in grids], found)
+        except RsoError as error:
+            raise RsoError(f"studies.{name}: {error}") from None
+        return found
+
+    def _product(self, name: str, grid: Keys, kind: type[Learner]) -> Iterator[Setting]:
+        operators = list(self._operators(name, grid)) if kind.takes_operator else [None]
+        learners = list(map(kind.of, _choices(kind, grid)))
+        scale = self.config.scale
+        budgets = [Budget.settled(given, kind.budget, scale) for given in _choices(Budget, grid)]
+        for task, operator, learner in itertools.product(
+            self._tasks(name, grid), operators, learners
+        ):
+            settled = learner.settled(task, operator)
+            yield from (Setting(task, settled, operator, budget) for budget in budgets)
+
+    def _tasks(self, name: str, grid: Keys) -> Iterator[Task]:
+        folders = self._folders(self.config.studies[name].folder)
+        for task in map(Task.of, _choices(Task, grid)):
+            yield task.settled(self.environments.environment(task.request(folders)))
+
+    def _operators(self, study: str, grid: Keys) -> Iterator[Operator]:
+        for name in grid["operator"]:
+            definition = self.config.definition(study, name)
+            if (key := (definition.target, definition.folder)) not in self.functions:
+                self.functions[key] = catalog.load(key[0], self._folders(definition.folder))
+            code, betas = self.functions[key], grid.get("beta", ())
+            yield from catalog.variations(name, definition, code, betas, grid.get("params"))
+
+    def _folders(self, first: str | None) -> list[str]:
+        return [first, *self.folders] if first else list(self.folders)
+
+    def _count(self, study: str, grid: Keys, kind: type[Learner]) -> int:
+        """At most how many settings a grid has, without making them."""
+        count = math.prod(_count(_axes(part, grid)) for part in (Task, kind, Budget))
+        if not kind.takes_operator:
+            return count
+        definitions = (self.config.definition(study, name) for name in grid["operator"])
+        operators = sum(_count(each.params | grid.get("params", {})) for each in definitions)
+        return count * operators * len(grid.get("beta", [None]))
+
+    def _check_size(self, name: str, settings: int) -> None:
+        if (trials := settings * len(self.seeds(name))) > MAX_TRIALS:
+            raise RsoError(
+                f"studies.{name} has {trials:,} trials ({settings:,} settings), and the limit is "
+                f"{MAX_TRIALS:,}. Split it into several studies; they share their trials."
+            )
+
+
+def _axes(part: type[Part], grid: Keys) -> dict[str, list[Any]]:
+    axes = {k: grid[k] if KEYS[k].is_swept else [grid[k]] for k in part.declared() if k in grid}
+    if "physics" in axes:
+        axes["physics"] = [each for physics in axes["physics"] for each in _spelt_out(physics)]
+    return axes
+
+
+def _spelt_out(physics: Keys) -> Iterator[dict[str, Any]]:
+    axes = {key: value if isinstance(value, list) else [value] for key, value in physics.items()}
+    if not 1 <= _count(axes) <= MAX_TRIALS:
+        raise RsoError(f"physics makes {_count(axes):,} settings; give from 1 to {MAX_TRIALS:,}")
+    return _combinations(axes)
+
+
+def _count(axes: Mapping[str, Sequence[Any]]) -> int:
+    return math.prod(map(len, axes.values()))
+
+
+def _combinations(axes: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
+
+
+def _choices(part: type[Part], grid: Keys) -> Iterator[dict[str, Any]]:
+    return _combinations(_axes(part, grid))
+
+
+def _check_that_all_is_used(grids: Sequence[Keys], settings: Sequence[Setting]) -> None:
+    """A key may be meant for some settings alone. One that reaches none is a mistake."""
+    environments = {setting.task.facts for setting in settings}
+    params = {name for s in settings if s.operator for name in s.operator.params}
+    constants = {name for environment in environments for name in environment.constants}
+    for grid in grids:
+        _check_names("params", grid.get("params", {}), params, "operator")
+        for physics in grid.get("physics", []):
+            _check_names("physics", physics, constants, "compiled environment")
+        if any(grid.get("observation_noise", [])) and all(e.is_discrete for e in environments):
+            raise RsoError("observation_noise needs an environment with a Box observation")
+
+
+def _check_names(key: str, given: Keys, known: set[str], owner: str) -> None:
+    for name in given:
+        if as_word(name) not in map(as_word, known):
+            hint = f"; {suggestion(name, sorted(known))}" if known else "."
+            raise RsoError(f"{key}: no {owner} of this study has {name!r}{hint}")

@@ -1,0 +1,91 @@
+"""The keys of a study. They are gathered from the parts that declare them."""
+
+from collections.abc import Iterator
+from types import NoneType
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from pydantic import Field, create_model, field_validator
+from pydantic.fields import FieldInfo
+
+from rso.environments.task import Task
+from rso.keys import OPT_IN, UNSWEPT, Part, Section, Sweep, Word
+from rso.learners.budget import Budget
+from rso.learners.catalog import DEFAULT, LEARNERS
+from rso.operators.operator import Operator
+
+
+class Choice(Part):
+    learner: Word[Literal[tuple(LEARNERS)]] = DEFAULT.name  # type: ignore[valid-type]
+    """How values or a policy are stored and learned. Each learner has keys of its own."""
+
+
+PARTS: tuple[type[Part], ...] = (Task, Choice, Operator, *LEARNERS.values(), Budget)
+
+
+class Key(NamedTuple):
+    """One key, as each part that has it declares it."""
+
+    fields: dict[type[Part], FieldInfo]
+
+    @property
+    def first(self) -> FieldInfo:
+        return next(iter(self.fields.values()))
+
+    @property
+    def is_swept(self) -> bool:
+        return UNSWEPT not in self.first.metadata
+
+    @property
+    def may_be_null(self) -> bool:
+        """Then null stands for the default. Elsewhere it is more likely a value left out."""
+        defaults = {repr(field.default) for field in self.fields.values()}
+        return len(defaults) > 1 or "None" in defaults or Budget in self.fields
+
+
+KEYS = {
+    key: Key({part: part.declared()[key] for part in PARTS if key in part.declared()})
+    for key in dict.fromkeys(key for part in PARTS for key in part.declared())
+}
+
+
+def meaning(key: str) -> str:
+    """A learner that only changes a key's default leaves its meaning to its base class."""
+    bases = (base for part in KEYS[key].fields for base in part.__mro__ if issubclass(base, Part))
+    fields = (base.declared().get(key) for base in bases)
+    return next(field.description for field in fields if field and field.description)
+
+
+def _fields() -> Iterator[tuple[str, Any]]:
+    for name, key in KEYS.items():
+        checks = [each for each in key.first.metadata if each not in (OPT_IN, UNSWEPT)]
+        kind: Any = without_none(key.first.annotation)
+        kind = Annotated[kind, *checks] if checks else kind
+        kind = Sweep[kind] if key.is_swept else kind
+        yield (
+            name,
+            (kind | None if key.may_be_null else kind, Field(None, description=meaning(name))),
+        )
+
+
+def without_none(annotation: Any) -> Any:
+    arguments = get_args(annotation)
+    return arguments[0] if NoneType in arguments else annotation
+
+
+class _Grid(Section):
+    """Keys that make up a setting. A list is swept, and a grid is the product of its lists."""
+
+    @field_validator("bins", "tiles", mode="before", check_fields=False)
+    @classmethod
+    def _sweep_or_dimensions(cls, bins: Any) -> Any:
+        if isinstance(bins, list) and 1 < len(set(map(str, bins))) < len(bins):
+            raise ValueError("a list is swept; for a number in each dimension write 6x6x12x12")
+        return bins
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The keys of a setting that it sets."""
+        return {key: value for key in KEYS if (value := getattr(self, key)) is not None}
+
+
+Grid: Any = create_model("Grid", __base__=_Grid, __doc__=_Grid.__doc__, **dict(_fields()))

@@ -1,0 +1,123 @@
+"""Lay config files and the command line over each other. config/README.md has the rules."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from rso.keys import as_word
+from rso.operators.catalog import in_long_form
+from rso.studies.config import Config, validate
+from rso.studies.reading import read_config
+
+# An entry with one of these keys is whole, and inherits nothing from its namesake.
+_WHOLE = {"operator", "learner", "target", "best_of", "closest_of"}
+
+
+class Layer(NamedTuple):
+    keys: Mapping[str, Any]
+    folder: str | None = None  # of its file
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        return cls(read_config(path), str(Path(path).resolve().parent))
+
+
+def combine(defaults: Layer, layers: Sequence[Layer]) -> Config:
+    merged: dict[str, Any] = {}
+    apart = [_apart(layer, layers[index + 1 :]) for index, layer in enumerate(layers)]
+    for layer in [defaults, *apart]:
+        for key, value in _in_words(layer.keys).items():
+            base = merged.get(key) or {}
+            if key in ("studies", "operators") and _are_mappings(base, value or {}):
+                value = base | _entries(key, base, value or {}, layer.folder)
+            elif key == "orchard" and _are_mappings(base, value):
+                value = base | _in_words(value)
+            merged[key] = value
+    return validate(merged)
+
+
+def _in_words(keys: Any) -> Any:
+    return {as_word(key): value for key, value in keys.items()} if _are_mappings(keys) else keys
+
+
+def _are_mappings(*values: Any) -> bool:
+    return all(isinstance(value, Mapping) for value in values)
+
+
+def _entries(
+    section: str, base: Mapping[str, Any], entries: Mapping[str, Any], folder: str | None
+) -> dict[str, Any]:
+    found = {}
+    for name, entry in entries.items():
+        if section == "operators":
+            name, entry = as_word(name), in_long_form(entry)
+        if _are_mappings(entry := _in_words(entry)):
+            entry = _placed(entry, folder)
+            if _WHOLE.isdisjoint(entry) and _are_mappings(old := base.get(name)):
+                both = old.get("params"), entry.get("params")
+                entry = (
+                    old | entry | ({"params": both[0] | both[1]} if _are_mappings(*both) else {})
+                )
+        found[name] = entry
+    return found
+
+
+def _placed(entry: dict[str, Any], folder: str | None) -> dict[str, Any]:
+    """An entry that can name a file remembers where its config lies."""
+    if _are_mappings(own := entry.get("operators")):
+        entry = entry | {"operators": _entries("operators", {}, own, folder)}
+    if folder and not {"target", "environment", "variants"}.isdisjoint(entry):
+        return entry | {"folder": str(Path(folder, str(entry.get("folder") or "")))}
+    return entry
+
+
+def _apart(layer: Layer, later: Iterable[Layer]) -> Layer:
+    """Where a later config in another folder has a namesake of its files, it keeps its own.
+
+    Its files then get their folder in their names, so that the trials of both have a path.
+    """
+    others = [other for other in later if other.folder not in (None, layer.folder)]
+    keys = _in_words(layer.keys)
+    if not (layer.folder and others and _are_mappings(keys.get("studies") or 0)):
+        return layer
+    prefix = os.path.relpath(layer.folder)
+
+    def own(name: Any) -> Any:
+        if isinstance(name, list):
+            return list(map(own, name))
+        file = str(name).split(":")[0].removesuffix(".py").split(".")[0]
+        folders = [each.folder for each in [layer, *others] if _has(each.folder, file)]
+        return f"{prefix}/{name}" if layer.folder in folders and len(folders) > 1 else name
+
+    def renamed(entry: Any) -> Any:
+        if isinstance(entry, list):
+            return list(map(renamed, entry))
+        changes = {"target": own, "environment": own, "variants": renamed}
+        if not _are_mappings(entry := _in_words(in_long_form(entry))):
+            return entry
+        return {
+            key: changes[key](value) if key in changes else value for key, value in entry.items()
+        }
+
+    redefined = {name for other in others for name in _definitions(other)}
+    kept = {name: renamed(each) for name, each in _definitions(layer).items() if name in redefined}
+    studies = {name: renamed(study) for name, study in keys["studies"].items()}
+    for study in studies.values():
+        if kept and _are_mappings(study) and not {"operator", "variants"}.isdisjoint(study):
+            study["operators"] = kept | (study.get("operators") or {})
+    return layer._replace(keys=keys | {"studies": studies})
+
+
+def _has(folder: str | None, module: str) -> bool:
+    return Path(str(folder), f"{module}.py").is_file() or Path(str(folder), module).is_dir()
+
+
+def _definitions(layer: Layer) -> dict[str, Any]:
+    """The operators that it defines whole."""
+    operators = _in_words(_in_words(layer.keys).get("operators"))
+    entries = operators.items() if _are_mappings(operators) else ()
+    long_forms = {name: _in_words(in_long_form(entry)) for name, entry in entries}
+    return {
+        name: each for name, each in long_forms.items() if _are_mappings(each) and "target" in each
+    }

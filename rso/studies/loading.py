@@ -1,0 +1,32 @@
+"""Find a study folder's config files, and make its plan."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from rso.keys import as_word
+from rso.project import SHIPPED
+from rso.studies.config import Config
+from rso.studies.expansion import Expansion
+from rso.studies.layers import Layer, combine
+from rso.studies.plan import Plan
+
+
+def shipped(name: str, snakefile_folder: Path = Path()) -> Path:
+    """A file such as config/config.yaml: the study folder's own, or else the one that rso ships."""
+    paths = [folder / name for folder in (Path(), snakefile_folder, SHIPPED)]
+    return next(filter(Path.is_file, paths), paths[0])
+
+
+def plan_of(defaults: Layer, layers: Sequence[Layer], snakefile_folder: Path = Path()) -> Plan:
+    configs = [layer.folder for layer in layers if layer.folder]
+    folders = [str(Path.cwd()), *configs, str(snakefile_folder.resolve())]
+    return Plan(Expansion(combine(defaults, layers), list(dict.fromkeys(folders))))
+
+
+def ours_alone(layer: Layer) -> Layer:
+    """A Snakefile's config can hold keys for rules of its own. A misspelt key of ours stays."""
+    near = (
+        key for key in layer.keys if get_close_matches(as_word(key), Config.model_fields, 1, 0.8)
+    )
+    return layer._replace(keys={key: layer.keys[key] for key in near})

@@ -1,0 +1,93 @@
+"""Plain functions from a file or a notebook, and the arguments that they name."""
+
+import inspect
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from rso.errors import RsoError, suggestion
+from rso.keys import as_flag, as_number, as_whole
+from rso.usercode.activity import blamed
+from rso.usercode.isolation import Watch, isolated
+
+_NATIVE = {"numba", "numpy", "random", "math"}  # numba has its own versions of their functions
+
+
+@dataclass(frozen=True)
+class File:
+    """A user's file, as it was when it was run."""
+
+    names: Mapping[str, Any] = field(repr=False)
+    watch: Watch = field(repr=False)
+
+    @classmethod
+    def none(cls) -> "File":
+        return cls({}, Watch())
+
+    def function(self, name: str) -> FunctionType:
+        function = getattr(self.names.get(name), "py_func", self.names.get(name))
+        if not isinstance(function, FunctionType):
+            defined = [key for key, value in self.names.items() if callable(value)]
+            hint = f"; {suggestion(name, defined)}" if defined else ""
+            raise RsoError(f"the file has no function {name}{hint}")
+        return function
+
+
+def run_file(path: str, folders: Sequence[str]) -> File:
+    """Run a file as a module. It imports its neighbours first, and then from `folders`."""
+    module = ModuleType("rso_user_file")
+    module.__file__ = path
+    with isolated([str(Path(path).parent), *folders]) as watch:
+        sys.modules[module.__name__] = module  # dataclasses look for it there
+        with blamed("the file does not load:"):
+            exec(watch.run(path), vars(module))
+    return File(vars(module), watch)
+
+
+def is_native(value: FunctionType | ModuleType) -> bool:
+    module = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return str(module).partition(".")[0] in _NATIVE
+
+
+def names_used(function: FunctionType) -> set[str]:
+    """The globals and attributes that a function mentions, in its inner functions too."""
+
+    def names(code: CodeType) -> Iterator[str]:
+        yield from code.co_names
+        for constant in code.co_consts:
+            yield from names(constant) if isinstance(constant, CodeType) else ()
+
+    return set(names(function.__code__))
+
+
+def arguments_of(function: FunctionType) -> Mapping[str, inspect.Parameter]:
+    arguments = inspect.signature(function, follow_wrapped=False).parameters
+    for argument in arguments.values():
+        if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
+            raise RsoError(f"it takes {argument}, but must name each argument that it needs")
+    return arguments
+
+
+def constants_of(
+    function: FunctionType, supplied: Collection[str], given: Mapping[str, Any], remedy: str
+) -> dict[str, Any]:
+    """The value of each argument that is not supplied: from `given`, or else its default."""
+    constants = {}
+    for name, argument in arguments_of(function).items():
+        if name in supplied:
+            continue
+        if (value := given.get(name, argument.default)) is argument.empty:
+            raise RsoError(
+                f"nothing supplies its argument `{name}`; {suggestion(name, supplied)} "
+                f"If it is your own, {remedy}"
+            )
+        # One type for all values, so that a sweep compiles once.
+        whole, flag = argument.annotation in (int, "int"), isinstance(argument.default, bool)
+        try:
+            constants[name] = (as_flag if flag else as_whole if whole else as_number)(value)
+        except ValueError as error:
+            raise RsoError(f"{name} = {value!r}: {error}") from None
+    return constants

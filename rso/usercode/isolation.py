@@ -1,0 +1,162 @@
+"""Let a user's code load with modules of its own, and watch what it reads."""
+
+import hashlib
+import importlib
+import os
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.machinery import PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+from rso.errors import RsoError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/share/", sysconfig.get_path("stdlib") + "/")
+
+
+@cache
+def is_library(path: str) -> bool:
+    """Whether a file is installed, and not a user's. An editable install is a user's."""
+    installed = "/site-packages/" in path or "/dist-packages/" in path
+    return installed or path.startswith(("<", f"{PACKAGE}/", *_SYSTEM))
+
+
+@dataclass
+class Watch:
+    """The users' files that have been run or read so far."""
+
+    sources: dict[str, bytes] = field(default_factory=dict)  # the very bytes that were run
+    data: dict[str, bytes | None] = field(default_factory=dict)  # a hash, or None if absent
+    changed: set[str] = field(default_factory=set)  # between two readings
+    _written: set[str] = field(default_factory=set)
+    _stats: dict[str, object] = field(default_factory=dict)
+
+    def run(self, path: str) -> CodeType:
+        """Compile from the source. Python's bytecode misses an edit made within a second."""
+        self._written.add(path)  # so that it does not count as data too
+        source = Path(path).read_bytes()
+        if self.sources.setdefault(path, source) != source:
+            self.changed.add(path)
+        return compile(source, path, "exec", dont_inherit=True)
+
+    def opened(self, path: str, flags: int) -> None:
+        if flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC):
+            self._written.add(path)
+        if path in self._written or Path(path).is_dir():
+            return
+        if self._stats.get(path) != (stat := _stat(path)):
+            self._stats[path] = stat  # first, since hashing opens the file again
+            if self.data.setdefault(path, content := hash_of(path)) != content:
+                self.changed.add(path)
+
+
+def _stat(path: str) -> tuple[int, ...]:
+    stat = Path(path).stat() if Path(path).is_file() else None
+    return (stat.st_ino, stat.st_size, stat.st_ctime_ns) if stat else ()
+
+
+def hash_of(path: str) -> bytes | None:
+    if not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+_turn = threading.RLock()
+_watches: list[Watch] = []
+
+
+@contextmanager
+def isolated(folders: Sequence[str]) -> Iterator[Watch]:
+    """Inside, imports look in `folders` first. Afterwards, users' modules are forgotten."""
+    with _turn:
+        _listen()
+        importlib.invalidate_caches()
+        path, get_code, watch = sys.path[:], SourceFileLoader.get_code, Watch()
+        hidden = _forget(_shadowed(folders))
+        known = set(sys.modules)
+
+        def from_source(loader: Any, fullname: str) -> CodeType | None:
+            file = os.path.realpath(loader.path)
+            return get_code(loader, fullname) if is_library(file) else watch.run(file)
+
+        sys.path[:0] = folders
+        SourceFileLoader.get_code = from_source  # type: ignore[method-assign,assignment]
+        _watches.append(watch)
+        try:
+            yield watch
+        finally:
+            _watches.pop()
+            del SourceFileLoader.get_code
+            _forget([name for name in sys.modules.keys() - known if _is_users(name)])
+            sys.modules.update(hidden)
+            sys.path[:] = path
+
+
+def _is_users(name: str) -> bool:
+    about = getattr(sys.modules[name], "__dict__", {})
+    places = [about["__file__"]] if about.get("__file__") else about.get("__path__") or []
+    return any(not is_library(os.path.realpath(place)) for place in places)
+
+
+def _shadowed(folders: Sequence[str]) -> list[str]:
+    """Modules of a user's that are loaded already, and have a namesake in these folders."""
+    entries = {entry.stem for folder in folders for entry in Path(folder).glob("*")}
+    tops = {name for name in entries & sys.modules.keys() - {"__main__"} if _is_users(name)}
+    tops = {name for name in tops if PathFinder.find_spec(name, folders)}
+    return [name for name in sys.modules if name.partition(".")[0] in tops]
+
+
+def _forget(names: Sequence[str]) -> dict[str, Any]:
+    return {name: sys.modules.pop(name) for name in names}
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_on_event)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _watches:
+        return
+    if event == "open":
+        file, flags = arguments[0], arguments[2]
+    elif event == "sqlite3.connect":
+        file, flags = arguments[0], os.O_RDONLY
+    elif event == "import" and arguments[1]:  # an extension module
+        file, flags = arguments[1], os.O_RDONLY
+    else:
+        return
+    if isinstance(file, int) or is_library(path := os.path.realpath(os.fsdecode(file))):
+        return
+    if event == "import" or not _is_a_librarys_own(sys._getframe(1)):
+        _watches[-1].opened(path, flags)
+
+
+def _is_a_librarys_own(frame: FrameType | None) -> bool:
+    """Whether a file is opened by a library as it loads, or to print a warning or a traceback."""
+    while frame and is_library(file := frame.f_code.co_filename):
+        if file.startswith("<frozen importlib") or file.endswith("/linecache.py"):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def find(file: str, folders: Sequence[str]) -> str:
+    """The first file of this name in the folders, or else wherever Python finds modules."""
+    for folder in (*folders, *sys.path):
+        if (path := Path(folder) / Path(file).expanduser()).is_file():
+            return str(path.resolve())
+    raise RsoError(f"there is no file {file} beside the config or in the study folder")
+
+
+def shown(path: str) -> str:
+    """A file's name in a record: from the study folder, if it lies in there."""
+    return path.removeprefix(f"{Path.cwd()}/")

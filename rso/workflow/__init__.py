@@ -1,0 +1,1 @@
+"""What the Snakemake rules call. Only `internals.py` knows Snakemake itself."""

@@ -1,0 +1,55 @@
+"""Rough costs of trials, for the estimate before a run and for requests to a cluster."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from rso.learners.setting import Setting
+from rso.store.trial import Trial
+
+_BYTES_PER_EPISODE = 32
+_PROCESS_MEGABYTES = 1000
+_USUAL_EPISODE = 20  # steps, to guess the size of a file under a budget in steps
+
+
+def seconds(trials: Iterable[Trial], shortest: bool = False) -> float:
+    """CPU time if every episode runs to its time limit, or else is as short as a random one."""
+    total = 0.0
+    for setting, count in Counter(trial.setting for trial in trials).items():
+        length = min(
+            (shortest and setting.task.facts.shortest_episode) or math.inf, setting.task.limit
+        )
+        total += count * setting.budget.steps(length) * setting.seconds_per_step
+    return total
+
+
+def minutes(trials: Iterable[Trial], attempt: int) -> int:
+    """Time to start, compile, and run on a node three times slower. A retry doubles it."""
+    return math.ceil(5 + 3 * seconds(trials) / 60) * 2 ** (attempt - 1)
+
+
+def megabytes(trials: Iterable[Trial], attempt: int) -> int:
+    counts = Counter(trial.setting for trial in trials)
+    largest = max(next(s.batches(count)).stop * s.bytes_per_trial for s, count in counts.items())
+    return math.ceil(_PROCESS_MEGABYTES + largest / 1e6) * 2 ** (attempt - 1)
+
+
+def in_words(trials: Collection[Trial]) -> str:
+    least, most = seconds(trials, shortest=True), seconds(trials)
+    time = f"up to about {_duration(most)}"
+    if least < most / 2:
+        time = f"from about {_duration(least)}, if episodes stay short, to {_duration(most)}"
+    counts = Counter(trial.setting for trial in trials)
+    disk = sum(count * _file_bytes(setting) for setting, count in counts.items())
+    return f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk"
+
+
+def _duration(seconds: float) -> str:
+    size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
+    return f"{math.ceil(seconds / size):,} {unit}"
+
+
+def _file_bytes(setting: Setting) -> float:
+    budget, length = setting.budget, min(_USUAL_EPISODE, setting.task.limit)
+    table = budget.keep_table * setting.learner.cost(setting.task).bytes_learned
+    return _BYTES_PER_EPISODE * budget.steps(length) / length + table

@@ -1,0 +1,203 @@
+"""Everything that reaches into Snakemake, which is why its version is pinned."""
+
+import copy
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import snakemake.workflow
+from snakemake.common.configfile import load_configfile
+from snakemake.dag import DAG
+from snakemake.exceptions import WorkflowError
+from snakemake.logging import logger
+from snakemake.utils import update_config
+
+from rso.errors import RsoError
+from rso.project import WORKFLOW
+from rso.studies.layers import Layer
+from rso.studies.loading import ours_alone, plan_of, shipped
+from rso.studies.plan import Plan
+from rso.studies.reading import as_typed
+from rso.usercode import activity
+from rso.workflow import jobs
+from rso.workflow.console import Console
+from rso.workflow.run import Job, Options, Run
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Stop with the message alone. Snakemake would wrap it in a traceback."""
+    try:
+        yield
+    except RsoError as error:
+        sys.exit(f"Error: {error}")
+
+
+def call(function: str, log: Any, *files: Any, **arguments: Any) -> None:
+    """Run a function of rso as a job. A rule's named inputs and outputs become its arguments."""
+    for named in files:
+        arguments |= dict(named.items())
+    try:
+        jobs.call(function, log[0], arguments)
+    except (RsoError, OSError) as error:
+        raise WorkflowError(str(error)) from None
+
+
+@refusing()
+def attach(workflow: Any, config: dict[str, Any]) -> Run:
+    """`config` is the Snakefile's own, which a `module` replaces."""
+    folder = Path(workflow.main_snakefile).absolute().parent
+    default_file = shipped("config/config.yaml", folder)
+    defaults = Layer.read(default_file)
+    given = [Layer.read(file) for file in workflow.overwrite_configfiles]
+    given.append(Layer(as_typed(dict(workflow.config_settings.config))))
+    is_module = not workflow.modifier.is_main_snakefile()
+
+    def make_plan() -> Plan:
+        own = _snakefiles_layers(workflow, config, default_file)
+        return plan_of(defaults, [*own, *(map(ours_alone, given) if is_module else given)], folder)
+
+    run = Run(make_plan, lambda: _options(workflow), logger.warning, folder)
+    _stop_on_ctrl_c(workflow)
+    if workflow.is_main_process:
+        snakemake.workflow.DAG = _dag_for(run)  # type: ignore[misc]
+        output = workflow.output_settings
+        logger.addFilter(
+            Console(lambda: run.backlog.notes(), lambda: output.dryrun or output.verbose)
+        )
+    return run
+
+
+def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path) -> list[Layer]:
+    """The files of its `configfile:` lines, and then whatever it has put in `config` besides."""
+    files = workflow.configfiles[len(workflow.overwrite_configfiles) :]
+    files = files if config is workflow.config else []
+    explained: dict[str, Any] = {}
+    for each in [*map(load_configfile, files), workflow.config_settings.overwrite_config]:
+        update_config(explained, copy.deepcopy(each))
+    extra = {key: value for key, value in config.items() if value != explained.get(key)}
+    for key in extra.keys() & explained.keys() & {"studies", "operators"}:
+        extra[key] = {
+            name: e for name, e in extra[key].items() if e != (explained[key] or {}).get(name)
+        }
+    layers = [Layer.read(file) for file in files if not default_file.samefile(file)]
+    return list(map(ours_alone, [*layers, Layer(extra)]))
+
+
+def _options(workflow: Any) -> Options:
+    leads, dag = workflow.is_main_process, workflow.dag_settings
+    profile = workflow.global_resources.get("trials_per_job")
+    return Options(
+        leads,
+        acts=leads and bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch),
+        redo=dag.forceall or not {"trial", "pack"}.isdisjoint(dag.forcerun),
+        on_cluster=workflow.non_local_exec,
+        trials_per_job=profile and profile.value,
+        latency=workflow.execution_settings.latency_wait if workflow.execution_settings else 0,
+    )
+
+
+def _dag_for(run: Run) -> type[DAG]:
+    class ContentDAG(DAG):
+        """Snakemake judges by dates. For our rules, `run` judges by content."""
+
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords)
+            if run.options.acts:
+                _tune_scheduler(self.workflow)
+
+        async def update_needrun(self, create_inventory: bool = False) -> None:
+            with refusing():
+                backlog = run.backlog  # which waits for other runs, before any file is judged
+                for job in self.jobs:
+                    if self._is_undecided(job) and (ours := _ours(job)) and run.is_outdated(ours):
+                        self.forcefiles.update(job.output)
+                if run.options.acts and backlog.bring_back():
+                    self.workflow.iocache.clear()
+            await super().update_needrun(create_inventory)
+
+        def _is_undecided(self, job: Any) -> bool:
+            if (
+                self.finished(job)
+                or job in self._running
+                or not self.forcefiles.isdisjoint(job.output)
+            ):
+                return False
+            return not any(file.flags.get("checkpoint_target") for file in job.input)
+
+        async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
+            if not _ours(job):
+                await super().check_output_mtime(job, expanded_output)
+
+        def register_running(self, jobs: Any) -> None:
+            if run.options.acts:
+                for ours in filter(None, map(_ours, jobs)):
+                    run.before(ours)
+            super().register_running(jobs)
+
+        async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
+            if ours := _ours(job):
+                run.after(ours)
+            return await super().finish(job, update_checkpoint_dependencies)
+
+    return ContentDAG
+
+
+def _ours(job: Any) -> Job | None:
+    if job.is_group() or not job.output or not str(job.rule.snakefile).startswith(_RULES):
+        return None
+    files = [list(map(str, each)) for each in (job.input, job.output)]
+    return Job(*files, dict(job.params.items()), dict(job.wildcards.items()))  # type: ignore[call-arg]
+
+
+_RULES = str(Path(WORKFLOW).parent)
+
+
+def _tune_scheduler(workflow: Any) -> None:
+    if workflow.local_exec:
+        # There is no option to turn off the limit on submissions, which local jobs do not need.
+        # Each finished job leaves a timer that wakes the scheduler every second from then on.
+        workflow.scheduling_settings.max_jobs_per_timespan = None
+    elif getattr(workflow.executor_settings, "status_command", None) == "squeue":
+        _notice_vanished_jobs(workflow.executor_plugin.executor)
+
+
+def _notice_vanished_jobs(executor: Any) -> None:
+    """SLURM forgets a job soon after it ends, and the plugin would then wait for it for ever."""
+    check = executor.check_active_jobs
+
+    async def check_active_jobs(self: Any, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        command = ["squeue", "--all", "--noheader", "--states=all", "--format=%i", "--name"]
+        listing = subprocess.run([*command, self.run_uuid], capture_output=True, text=True)
+        listed = set(listing.stdout.split())
+        known = [job for job in active_jobs if listing.returncode or job.external_jobid in listed]
+        for job in active_jobs:
+            if job not in known:
+                self.report_job_success(job)  # it fails after all if its output is missing
+        async for job in check(self, known):
+            yield job
+
+    executor.check_active_jobs = check_active_jobs
+
+
+def _stop_on_ctrl_c(workflow: Any) -> None:
+    """Snakemake would wait for its threads. Ending at once is safe, as is `kill -9`."""
+
+    def stop(number: int, frame: Any) -> None:
+        if workflow.non_local_exec and workflow.scheduler:
+            raise KeyboardInterrupt  # so that Snakemake cancels the cluster's jobs
+        busy = f" while running {'; '.join(activity.running[:4])}" * bool(activity.running)
+        os.write(2, f"Interrupted{busy}. Finished trials are kept.\n".encode())
+        with suppress(Exception):
+            workflow.persistence.unlock()
+        os._exit(130)
+
+    listens = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    if listens and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, stop)

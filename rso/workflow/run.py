@@ -1,0 +1,188 @@
+"""One run of the workflow: what its rules ask, and what it does around each job."""
+
+import atexit
+import json
+import os
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from rso.errors import RsoError
+from rso.learners.setting import Setting
+from rso.papers.tutorial.trajectory import read_episodes
+from rso.reports.labels import is_plain_mountain_car
+from rso.store import lock, shelf
+from rso.store.trial import Trial
+from rso.store.trial_file import TRIALS
+from rso.studies.config import Config
+from rso.studies.loading import shipped
+from rso.studies.plan import Plan
+from rso.workflow import jobs, receipts
+from rso.workflow.backlog import Backlog
+
+PACKED_ON_A_CLUSTER = 200
+
+
+class Options(NamedTuple):
+    """What the command line and the profiles ask for."""
+
+    leads: bool  # this is the process that plans, and no job of its
+    acts: bool  # it will run jobs, unlike a dry run or a report
+    redo: bool
+    on_cluster: bool
+    trials_per_job: int | None
+    latency: float  # seconds
+
+
+class Job(NamedTuple):
+    """A job of one of our rules."""
+
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+    params: Mapping[str, object]
+    wildcards: Mapping[str, str]
+
+    @property
+    def is_trial(self) -> bool:
+        return self.outputs[0].startswith(TRIALS)
+
+    @property
+    def is_pack(self) -> bool:
+        return self.outputs[0].startswith(lock.SCRATCH)
+
+
+@dataclass
+class Run:
+    """Nothing is read until a rule asks, so that a `configfile:` after the include counts too."""
+
+    make_plan: Callable[[], Plan]
+    read_options: Callable[[], Options]
+    say: Callable[[str], None]
+    snakefile_folder: Path
+    _inputs_at_start: dict[str, list[str]] = field(default_factory=dict)
+    _packs_started: set[str] = field(default_factory=set)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.make_plan()
+
+    @cached_property
+    def options(self) -> Options:
+        return self.read_options()
+
+    @cached_property
+    def backlog(self) -> Backlog:
+        options = self.options
+        usual = PACKED_ON_A_CLUSTER if options.on_cluster else 1
+        trials_per_job = self.config.trials_per_job or options.trials_per_job or usual
+        backlog = Backlog(self.plan, trials_per_job, options.redo, self.say)
+        if options.acts:
+            lock.take_turn(self.say)
+            atexit.register(shutil.rmtree, Path(backlog.scratch).absolute(), ignore_errors=True)
+        return backlog
+
+    @property
+    def config(self) -> Config:
+        return self.plan.config
+
+    def data_file(self, name: str) -> str:
+        return os.path.relpath(shipped(name, self.snakefile_folder))
+
+    def parent(self, study: str) -> str | None:
+        self.plan.candidates(study)
+        return self.config.studies[study].parent
+
+    def inputs_of_choice(self, study: str) -> dict[str, str]:
+        if not (parent := self.parent(study)):
+            raise RsoError(f"studies.{study} has no best_of or closest_of to choose from")
+        inputs = {"summary": f"results/studies/{parent}/summary.csv"}
+        if self.config.studies[study].closest_of:
+            inputs["published"] = self.data_file("config/published.csv")
+        return inputs
+
+    def chooser(self, study: str) -> str:
+        if self.config.studies[study].closest_of:
+            return "rso.papers.replication.closest:write_closest"
+        return "rso.reports.selection:write_best"
+
+    def yardsticks(self, study: str) -> dict[str, str]:
+        drawn = any(is_plain_mountain_car(each.keys) for each in self.plan.candidates(study))
+        return {"yardsticks": "results/yardsticks.csv"} if drawn else {}
+
+    def fairest_curves(self, study: str) -> str:
+        in_steps = any(each.budget.train_steps for each in self.plan.candidates(study))
+        return f"results/studies/{study}/curves{'_by_steps' * in_steps}.png"
+
+    def orchard_file(self) -> str:
+        """It is read now, so that a fault in it stops the run before any job."""
+        read_episodes(path := self.data_file("config/orchard.csv"))
+        return path
+
+    def unfinished(self, study: str) -> list[str]:
+        return self.backlog.files_for(study) if self.options.leads else []
+
+    def finished(self, study: str) -> list[list[Trial]]:
+        """A study's trials, once their jobs have ended."""
+        groups = self.plan.trials(study)
+        if self.options.on_cluster:
+            jobs.wait_for([trial for group in groups for trial in group], self.options.latency)
+        for group in groups:
+            shelf.tidy(group[0])
+        return groups
+
+    def settings(self, *studies: str) -> dict[str, Setting]:
+        return {each.folder: each for study in studies for each in self.plan.candidates(study)}
+
+    def priority(self, folder: str, seed: str) -> int:
+        """So that one study is summarised and drawn while the next one's trials still run."""
+        return (
+            -self.backlog.place_in_line(self.plan.trial(folder, seed)) if self.options.leads else 0
+        )
+
+    def pack(self, run: str, number: str) -> list[Trial]:
+        done = f"{lock.SCRATCH}/{run}/{number}.done"
+        return self.backlog.packs[done] if self.options.leads else jobs.read_pack(done)
+
+    def is_outdated(self, job: Job) -> bool:
+        if job.is_trial:
+            return self.backlog.is_due(self.plan.trial(**job.wildcards))
+        if job.is_pack or any(map(_is_trials, job.inputs)):
+            return True
+        made_from = [*_contents(job), *self._recipe(job)]
+        return not receipts.is_up_to_date(job.outputs, made_from)
+
+    def before(self, job: Job) -> None:
+        """Snakemake is about to delete the job's outputs."""
+        first = job.outputs[0]
+        if job.is_trial:
+            shelf.set_aside(first)
+        elif not job.is_pack:
+            self._inputs_at_start[first] = _contents(job)
+        elif first not in self._packs_started:  # a retry keeps what the first attempt finished
+            self._packs_started.add(first)
+            for trial in self.backlog.packs[first]:
+                shelf.set_aside(trial.path)
+            jobs.write_pack(self.backlog.packs[first], first)
+
+    def after(self, job: Job) -> None:
+        if (inputs := self._inputs_at_start.pop(job.outputs[0], None)) is not None:
+            receipts.write(job.outputs, [*inputs, *self._recipe(job)])
+
+    def _recipe(self, job: Job) -> list[str]:
+        """What a job's outputs follow from, besides its inputs. `trials_of` names a study."""
+        recipe = [repr(job.params)]
+        for group in self.plan.trials(str(study)) if (study := job.params.get("trials_of")) else ():
+            setting = group[0].setting
+            recipe += [json.dumps([setting.keys, group[0].code]), *map(self.backlog.tag, group)]
+        return recipe
+
+
+def _is_trials(path: str) -> bool:
+    return path.startswith((TRIALS, lock.SCRATCH))
+
+
+def _contents(job: Job) -> list[str]:
+    return receipts.contents(path for path in job.inputs if not _is_trials(path))
