@@ -2,39 +2,16 @@
 
 import json
 import subprocess
-import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from benchmarks.ours import ours
 from benchmarks.peers import plain_loop, vectorised
 from benchmarks.speed import Speed
-from rso.config.expansion import settings_of
-from rso.config.model import validate
-from rso.learning.trials import run
-from rso.planning.cost import lanes
 
 HERE = Path(__file__).parent
 LEARNED_BELOW = 195  # steps; a car that never arrives takes 200
-TRIALS = 16
-
-
-def ours(packed: bool = False, **keys: Any) -> Speed:
-    cautious = {"target": f"{HERE.parent}/docs/tutorial/my_operators.py:cautious"}
-    study = {"operator": "rso_stochastic", "protocol": "published", **keys}
-    config = validate({"operators": {"cautious": cautious}, "studies": {"s": study}})
-    (setting,) = settings_of(config, "s")
-    run(replace(setting, train_episodes=1), [0])  # compiles
-    width, started = lanes(setting) if packed else 1, time.process_time()
-    results = [
-        r for first in range(0, TRIALS, width) for r in run(setting, range(first, first + width))
-    ]
-    seconds = time.process_time() - started
-    steps, trained = np.stack([r.episodes["steps"] for r in results]), setting.train_episodes
-    return Speed(int(steps.sum()), seconds, float(steps[:, trained * 9 // 10 : trained].mean()))
 
 
 def jax_peer() -> Speed:

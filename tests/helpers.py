@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from rso.config.expansion import settings_of
-from rso.config.model import validate
+from rso.environments.catalog import Catalog
+from rso.studies.config import validate
+from rso.studies.expansion import Expansion
 
 ROOT = Path(__file__).parents[1]
 SIGNATURE = "(q, q_next, action, reward, discount, same_state, beta)"
@@ -20,8 +21,9 @@ TINY = {"train_episodes": 60, "test_episodes": 10}
 
 
 def settings(operators=None, **keys):
+    """Environments are made in this process, so a test can register its own."""
     config = validate({"operators": operators, "studies": {"s": {"operator": "bellman", **keys}}})
-    return settings_of(config, "s")
+    return Expansion(config, [str(Path.cwd())], Catalog(lambda task: task())).settings("s")
 
 
 def setting(**keys):
@@ -29,8 +31,8 @@ def setting(**keys):
     return only
 
 
-def mean_returns(of, results):
-    return np.array([result.episodes["return"][of.train_episodes :].mean() for result in results])
+def mean_returns(results):
+    return np.array([result.episodes["return"][result.trained :].mean() for result in results])
 
 
 class Folder:

@@ -6,15 +6,18 @@ import gymnasium
 import numpy as np
 
 from benchmarks.speed import Speed
-from rso.config.environments import describe
+from rso.environments.catalog import Catalog
+from rso.environments.environment import Request
 
 ALPHA, GAMMA, EPSILON = 0.5, 0.9, 0.1
 
 
 def measure(name: str, episodes: int) -> Speed:
-    facts, env, random = describe(name), gymnasium.make(name), np.random.default_rng(0)
-    (low, high), bins = np.transpose(facts.bounds), np.array(facts.bins)
-    table = np.zeros((*facts.bins, facts.actions))
+    facts = Catalog().environment(Request(name))
+    env, random = gymnasium.make(name), np.random.default_rng(0)
+    low, high, *_ = np.transpose(facts.dimensions)
+    bins = np.array(facts.bins or [40] * len(low))
+    table = np.zeros((*bins, facts.actions))
 
     def values(observation: np.ndarray) -> np.ndarray:
         cell = ((observation - low) / (high - low) * bins).astype(int)

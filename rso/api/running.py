@@ -102,4 +102,6 @@ def _plan(operator: Any, seed: int, keys: dict[str, Any]) -> Plan:
         raise RsoError(f"unknown key {key!r}; {suggestion(key, known)}")
     config = validate(top | {"studies": {"run": {"operator": name, **keys}}})
     in_this_process = Catalog(run=lambda task: task())  # a notebook may have registered it
-    return Plan(Expansion(config, folders, in_this_process, {(target, None): code} if code else {}))
+    return Plan(
+        Expansion(config, folders, in_this_process, {(str(target), None): code} if code else {})
+    )

@@ -20,7 +20,7 @@ from rso.environments.session import Recipe, Session, undisturbed
 from rso.environments.world import RUNNING, TERMINATED, TRUNCATED, World
 from rso.errors import RsoError
 from rso.usercode.fingerprint import of_files
-from rso.usercode.workers import in_a_fresh_process
+from rso.usercode.workers import Crash, in_a_fresh_process
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,8 +47,11 @@ class Adapter(Environment):
 
 def check_that_it_repeats(recipe: Recipe) -> None:
     inspect = partial(probe, recipe, INSPECTION)
-    with ThreadPoolExecutor() as threads:
-        first, second = threads.map(lambda seed: in_a_fresh_process(inspect, None, seed), (0, 1))
+    try:
+        with ThreadPoolExecutor() as threads:
+            first, second = threads.map(partial(in_a_fresh_process, inspect, None), (0, 1))
+    except Crash:  # its trials will say so, and will not hold up those of other environments
+        return
     if first.behaviour != second.behaviour:
         raise RsoError(
             "one seed gives it two results in two fresh processes. Draw every random number from "

@@ -14,6 +14,7 @@ from rso.environments.probe import Findings, probe
 from rso.environments.session import Recipe
 from rso.environments.table import Table, outcomes_of
 from rso.usercode.fingerprint import digest
+from rso.usercode.workers import Crash
 
 _GLUE_SECONDS = 3e-6  # of each step that calls back into Python
 
@@ -36,7 +37,10 @@ def from_gymnasium(
     recipe = Recipe(
         module + colon + id, request.kwargs, request.reset_options, request.levels, folders
     )
-    found: Findings = run(partial(probe, recipe))
+    try:
+        found: Findings = run(partial(probe, recipe))
+    except Crash:  # so will its trials, but those of other environments can still run
+        found = run(partial(probe, recipe, steps=0))
     recipe = replace(recipe, name=found.name)
     # What it showed counts too, for whatever it reads in ways that cannot be watched.
     files = [part for file, each in found.files.items() for part in (Path(file).name, each)]

@@ -52,7 +52,7 @@ class Dynamics(Environment):
         if self.code.path:
             try_out(self)
 
-    def available_at(self, observation: Sequence[float]) -> int:
+    def available_at(self, observation: Any) -> int:
         if not (available := self.code.values.get("available")):
             return self.actions
         if "observe" in self.code.values:

@@ -83,7 +83,7 @@ class Environment(ABC):
         """One of its own observations, as the numbers that a learner sees."""
         return observation
 
-    def available_at(self, observation: Sequence[float]) -> int:
+    def available_at(self, observation: Any) -> int:
         """How many actions a state offers."""
         return self.actions
 

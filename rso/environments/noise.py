@@ -34,8 +34,8 @@ def with_observation_noise(world: World, spreads: Sequence[float], seeds: Sequen
 
 
 def _wrapped(world: World, wrap: Callable[..., Any], level: Any, fields: Fields) -> World:
-    functions = wrap(world.reset, world.step)
-    return World(Noisy(world.state, level), world.fields | fields, *functions, close=world.close)
+    reset, step = wrap(world.reset, world.step)
+    return World(Noisy(world.state, level), world.fields | fields, reset, step, world.close)
 
 
 @cache

@@ -17,6 +17,7 @@ from rso.usercode.fingerprint import of_files
 
 GLANCE = 200  # steps, taken whenever a study is planned
 INSPECTION = 3000  # steps, taken in two processes before any trial runs
+SEED = 2**31 - 1  # unlike a trial's, in case the environment keeps a log for each seed
 
 _TABLES = {
     "gymnasium.envs.toy_text.cliffwalking",
@@ -44,7 +45,7 @@ def probe(recipe: Recipe, steps: int = GLANCE) -> Findings:
     if name.startswith("FrozenLake") and not (kwargs.get("desc") or kwargs.get("map_name", True)):
         raise RsoError("map_name = null draws a map that no seed fixes")
     with undisturbed(recipe) as watch:
-        session = Session(replace(recipe, name=name), seed=0)
+        session = Session(replace(recipe, name=name), SEED)
         limit, table = session.max_steps or UNLIMITED_STEPS, _table(session.env, recipe)
         started = time.process_time()
         behaviour, episodes = _wander(session, steps, limit)
@@ -59,8 +60,8 @@ def probe(recipe: Recipe, steps: int = GLANCE) -> Findings:
         table,
         of_files(watch),
         sha256(repr((behaviour, table and table[0])).encode()).hexdigest(),
-        seconds / steps,
-        steps / episodes,
+        seconds / max(1, steps),
+        steps / max(1, episodes),
     )
 
 
@@ -73,7 +74,7 @@ def _wander(session: Session, steps: int, limit: int) -> tuple[list[Any], int]:
             shown.append(session.observation.astype(np.float32).tobytes())
             episodes, age = episodes + 1, 0
         reward, *endings = session.step(int(choices.random() * len(session.actions)))
-        shown.append(np.float32([*session.observation, reward, *endings]).tobytes())
+        shown.append(np.array([*session.observation, reward, *endings], np.float32).tobytes())
         age = limit if any(endings) else age + 1
     return shown, episodes
 

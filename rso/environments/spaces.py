@@ -49,7 +49,7 @@ def _dimensions(space: Any, alone: bool) -> list[Dimension]:
         return [dimension for part in parts for dimension in _dimensions(part, alone=False)]
     if isinstance(space, spaces.MultiBinary):
         return [Dimension.discrete(2)] * math.prod(space.shape)
-    if isinstance(space, _FINITE):
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
         sizes = space.n if isinstance(space, spaces.Discrete) else space.nvec
         return list(map(Dimension.discrete, np.ravel(sizes), np.ravel(space.start)))
     box: Any = spaces.flatten_space(space)

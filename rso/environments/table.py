@@ -35,7 +35,7 @@ class Table(Environment):
         fields = {"state": np.zeros(len(seeds), np.uint64), "table_stream": streams(seeds, "table")}
         return World(shared, fields, reset, step)
 
-    def available_at(self, observation: Sequence[float]) -> int:
+    def available_at(self, observation: Any) -> int:
         return int(self.outcomes["chance"][int(observation[0])].any(axis=1).sum())
 
 

@@ -9,7 +9,7 @@ from rso.compiled.kernels import inline, inline_with_arrays
 from rso.compiled.lanes import LONGEST_TUPLE, Lanes, column
 from rso.environments.task import Task
 from rso.errors import RsoError
-from rso.keys import OPT_IN, Share, Word
+from rso.keys import OPT_IN, Word
 from rso.learners.learner import Learner
 from rso.operators.operator import Operator
 
@@ -31,11 +31,10 @@ class ValueLearner(Learner):
     """`bootstrap` counts the value of a terminal state."""
     double: Annotated[bool, OPT_IN] = False
     """Double estimation: one estimate picks the best next action, and another values it."""
-    epsilon: Share = 0.1
-    """The probability of exploring in a training step."""
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
         assert operator
+        super().settled(task, operator)
         for key, value in operator.assumes.items():
             if getattr(self, key) != value:
                 raise RsoError(
@@ -71,7 +70,7 @@ def view_for(task: Task, operator: Operator | None = None) -> View:
 
 
 @inline
-def within(values: Any, action: int) -> int:
+def within(values: Any, action: int) -> Any:
     """The same action. The compiler now sees that it is in range, and drops a bounds check."""
     return np.int64(min(np.uint64(action), np.uint64(len(values) - 1)))
 

@@ -9,7 +9,7 @@ import numpy as np
 from rso.compiled.lanes import Fields
 from rso.environments.task import Task
 from rso.errors import RsoError
-from rso.keys import Decay, Part, Rate, Share, Word
+from rso.keys import Decay, Part, Positive, Share, Word
 from rso.learners.budget import Budget
 from rso.operators.operator import Operator
 
@@ -40,9 +40,10 @@ class Learner(Part):
     takes_operator: ClassVar[bool] = False
     widths: ClassVar[tuple[int, ...]] = (20, 4, 1)  # the numbers of lanes worth compiling for
     budget: ClassVar[Mapping[str, int]] = {}  # its own defaults for keys of the budget
+    highest_alpha: ClassVar[float] = 1.0
 
-    alpha: Rate = 0.5
-    """The learning rate, above 0 and up to 1."""
+    alpha: Positive = 0.5
+    """The learning rate, above 0 and up to 1. With tiles, it may be up to 2."""
     alpha_decay: Decay = 1.0
     """Multiplies α at the start of each training episode. `on` is 0.999, and `off` is 1."""
     alpha_schedule: Schedule = "constant"
@@ -50,9 +51,11 @@ class Learner(Part):
     gamma: Share = 0.9
     """The discount in training. Scores are never discounted."""
 
-    @abstractmethod
     def settled(self, task: Task, operator: Operator | None) -> Self:
         """With its defaults filled in, and None for keys that do not apply. It may refuse."""
+        if self.alpha > self.highest_alpha:
+            raise RsoError(f"alpha = {self.alpha:g}: must be at most {self.highest_alpha:g}")
+        return self
 
     @abstractmethod
     def cost(self, task: Task) -> Cost: ...

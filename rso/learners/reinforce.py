@@ -11,7 +11,7 @@ from rso.compiled.lanes import Lanes, each
 from rso.compiled.randomness import uniform
 from rso.environments.task import Task
 from rso.environments.world import RUNNING
-from rso.keys import Rate, Share, Word
+from rso.keys import Positive, Rate, Share, Word
 from rso.learners.action_values import felt_reward
 from rso.learners.budget import Budget
 from rso.learners.exploring import best_and_gap
@@ -33,10 +33,11 @@ class Reinforce(Learner):
     """Subtract a learned state value from the return."""
     baseline_alpha: Rate | None = 0.1
     """The baseline's learning rate, for an episode's mean error."""
-    alpha: Rate = 1e-4
+    alpha: Positive = 1e-4
     gamma: Share = 1.0
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
+        super().settled(task, operator)
         task.check_that_it_is_bounded()
         self.refuse_counting_updates()
         self.refuse_ragged_actions(task)

@@ -29,6 +29,8 @@ class TemporalDifference(ValueLearner):
     """A number, `random` for U(−0.01, 0.01), or in a table `first_reward`."""
     lambda_: Annotated[Share, OPT_IN] = 0.0
     """How slowly eligibility traces fade. 0 learns from one step alone."""
+    epsilon: Share = 0.1
+    """The probability of exploring in a training step."""
     epsilon_decay: Decay = 1.0
     """Like `alpha_decay`, for ε."""
     epsilon_min: Annotated[Share, OPT_IN] = 0.0

@@ -21,6 +21,7 @@ MAX_TILINGS = 256
 class TileCoding(TemporalDifference):
     name: ClassVar[str] = "tile_coding"
     widths: ClassVar[tuple[int, ...]] = (4, 1)
+    highest_alpha: ClassVar[float] = 2.0
 
     tilings: Annotated[Count, Field(le=MAX_TILINGS)] = 8
     """The number of grids, each offset from the others. α is divided by it."""
@@ -52,7 +53,7 @@ class TileCoding(TemporalDifference):
 
     def shape(self, task: Task) -> tuple[int, ...]:
         """The tilings, and each one's tiles. An offset tiling needs one more to cover the range."""
-        extra = self.offsets(task).any(axis=1).tolist()
+        extra = [bool(offsets.any()) for offsets in self.offsets(task)]
         return self.tilings, *(tiles + more for tiles, more in zip(self.tiles, extra, strict=True))
 
     def grid(self, task: Task) -> Grid:

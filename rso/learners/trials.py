@@ -71,10 +71,10 @@ class Batch:
 
     def advance(self, steps: int) -> int:
         world, agent = self.world, self.agent
+        of_world = (world.state, world.reset, world.step)
+        of_agent = (agent.state, agent.begin, agent.act, agent.learn, agent.value)
         return loop.train_and_test(
-            *(steps, self.timetable, self.lanes, self.log),
-            *(world.state, world.reset, world.step),
-            *(agent.state, agent.begin, agent.act, agent.learn, agent.value),
+            steps, self.timetable, self.lanes, self.log, *of_world + of_agent
         )
 
     def run(self, report: Callable[[float], None] | None) -> list[Result]:

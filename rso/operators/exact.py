@@ -4,6 +4,7 @@ It is applied to whole tables, in expectation over the next state, with no sampl
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,8 +100,9 @@ def iterate(
     tables = Tables(first, np.zeros(shape), np.zeros(shape[0]))
     is_random = bool(operator.beta and operator.beta.sd)
     may_rest = not (is_random or operator.takes("progress"))
-    arguments = (operator.constants(), streams([seed], "theory"), problem, tables, may_rest)
-    patiently(lambda: _apply(*operator.call(), *arguments), seconds=600)
+    (target, draw), stream = operator.call(), streams([seed], "theory")
+    apply = partial(_apply, target, draw, operator.constants(), stream, problem, tables, may_rest)
+    patiently(apply, seconds=600)
     q = tables[SWEEPS % 2]
     return q, tables.gaps if is_random else _gaps(q)
 

@@ -10,8 +10,19 @@ import pandas as pd
 
 from rso.reports import quick_look
 
-_TEXT = ("operator", "target", "beta", "initial_q", "bins", "tiles", "setting", "versus")
-_TEXT += ("code", "task", "hidden")
+_TEXT = (
+    "operator",
+    "target",
+    "beta",
+    "initial_q",
+    "bins",
+    "tiles",
+    "hidden",
+    "setting",
+    "versus",
+    "code",
+    "task",
+)
 
 
 def read_table(path: str | Path) -> pd.DataFrame:

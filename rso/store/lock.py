@@ -31,5 +31,5 @@ def take_turn(say: Callable[[str], None]) -> None:
             ) from None
         say("Waiting for another run in this folder to end.")
         fcntl.lockf(lock, fcntl.LOCK_EX)
-    for leftovers in (PARTIAL, *Path(SCRATCH).glob("run*")):  # of a run that was killed
+    for leftovers in (Path(PARTIAL), *Path(SCRATCH).glob("run*")):  # of a run that was killed
         shutil.rmtree(leftovers, ignore_errors=True)

@@ -119,8 +119,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        for section in (self, *self.studies.values()):
-            for name in section.operators.keys() & BUILT_IN.keys():
+        for defined in (self.operators, *(study.operators for study in self.studies.values())):
+            for name in defined.keys() & BUILT_IN.keys():
                 raise ValueError(f"operators.{name}: that name is built in; choose another")
         for name, study in self.studies.items():
             known = [*BUILT_IN, *self.operators, *study.operators]

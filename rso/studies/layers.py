@@ -54,7 +54,7 @@ def _entries(
             name, entry = as_word(name), in_long_form(entry)
         if _are_mappings(entry := _in_words(entry)):
             entry = _placed(entry, folder)
-            if _WHOLE.isdisjoint(entry) and _are_mappings(old := base.get(name)):
+            if _WHOLE.isdisjoint(entry) and _are_mappings(old := base.get(name, 0)):
                 both = old.get("params"), entry.get("params")
                 entry = (
                     old | entry | ({"params": both[0] | both[1]} if _are_mappings(*both) else {})
@@ -65,7 +65,7 @@ def _entries(
 
 def _placed(entry: dict[str, Any], folder: str | None) -> dict[str, Any]:
     """An entry that can name a file remembers where its config lies."""
-    if _are_mappings(own := entry.get("operators")):
+    if _are_mappings(own := entry.get("operators", 0)):
         entry = entry | {"operators": _entries("operators", {}, own, folder)}
     if folder and not {"target", "environment", "variants"}.isdisjoint(entry):
         return entry | {"folder": str(Path(folder, str(entry.get("folder") or "")))}

@@ -42,20 +42,20 @@ class PlainCode:
 
     @property
     def values(self) -> Mapping[str, Any]:
-        if self.key not in _held and not self._loads_alike():
+        if self.key not in _held and self._again() != self:
             raise RsoError("its code was edited during this run. Run again.")
         return _held[self.key]
 
     def check_that_it_repeats(self) -> None:
-        if self.path and self not in _repeating and not self._loads_alike():
+        if self.path and self not in _repeating and self._again() != self._again():
             raise RsoError(
                 "its constants differ each time that its file loads. "
                 "If it draws them at random, give that generator a seed."
             )
         _repeating.add(self)
 
-    def _loads_alike(self) -> bool:
-        return self.load(self.pick, self.path, self.folders) == self
+    def _again(self) -> Self:
+        return self.load(self.pick, self.path, self.folders)
 
 
 _repeating: set[PlainCode] = set()

@@ -20,6 +20,10 @@ from rso.usercode.activity import blamed
 _START = "import sys; sys.path[:] = sys.argv[2:]; import rso.usercode.workers as w; w.serve()"
 
 
+class Crash(RsoError):
+    """A child ended without an answer."""
+
+
 class Worker:
     def __init__(self, hash_seed: int = 0) -> None:
         self._line, far = multiprocessing.Pipe()
@@ -90,7 +94,7 @@ def _forked(task: Callable[[], Any], parent: Connection) -> Any:
         return answer.recv()
     except EOFError:
         child.join()
-        return RsoError(f"it crashed its process ({_cause(child.exitcode or 0)})")
+        return Crash(f"it crashed its process ({_cause(child.exitcode or 0)})")
     finally:
         child.join(1)  # time to flush its files; a thread that it left must not hold us up
         child.kill()

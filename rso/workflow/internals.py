@@ -66,7 +66,7 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     run = Run(make_plan, lambda: _options(workflow), logger.warning, folder)
     _stop_on_ctrl_c(workflow)
     if workflow.is_main_process:
-        snakemake.workflow.DAG = _dag_for(run)  # type: ignore[misc]
+        snakemake.workflow.DAG = _dag_for(run)
         output = workflow.output_settings
         logger.addFilter(
             Console(lambda: run.backlog.notes(), lambda: output.dryrun or output.verbose)
@@ -152,8 +152,8 @@ def _dag_for(run: Run) -> type[DAG]:
 def _ours(job: Any) -> Job | None:
     if job.is_group() or not job.output or not str(job.rule.snakefile).startswith(_RULES):
         return None
-    files = [list(map(str, each)) for each in (job.input, job.output)]
-    return Job(*files, dict(job.params.items()), dict(job.wildcards.items()))  # type: ignore[call-arg]
+    inputs, outputs = (list(map(str, files)) for files in (job.input, job.output))
+    return Job(inputs, outputs, dict(job.params.items()), dict(job.wildcards.items()))
 
 
 _RULES = str(Path(WORKFLOW).parent)

@@ -9,7 +9,7 @@ import pytest
 
 from rso.compiled import kernel
 from rso.environments.world import TERMINATED
-from rso.learning.trials import run
+from rso.learners.trials import run
 from tests.helpers import setting
 
 # The edges of each state's range. MountainCar's are its wall, speed limits and right end.

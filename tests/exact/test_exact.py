@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rso.config.operators import Operator
-from rso.config.trajectory import read_episodes
+from rso.papers.tutorial.trajectory import read_episodes
 from rso.exact import orchard, theory
 from rso.exact.problems import CAKE, NO_CAKE, cake, random_problem, value_iteration
 from rso.exact.yardsticks import yardsticks

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rso.learning.trials import run
+from rso.learners.trials import run
 from tests.helpers import ROOT, Folder, jobs, mean_returns, setting
 
 PUBLISHED = pd.read_csv(ROOT / "config/published.csv")
@@ -55,7 +55,7 @@ def test_equation_3_as_printed_does_not_reproduce():
     row = PUBLISHED.set_index("operator").loc["rso_deterministic"]
     keys = {"operator": "rso_deterministic", "epsilon": row["epsilon"], "protocol": "published"}
     inside = setting(gap_term="inside", **keys)
-    assert not agrees(-mean_returns(inside, run(inside, range(20))), row["replication"])
+    assert not agrees(-mean_returns(run(inside, range(20))), row["replication"])
 
 
 def test_one_job_a_trial_on_a_quiet_console_with_an_estimate(paper):

@@ -5,7 +5,7 @@ import pytest
 from rso.config.beta import Beta
 from rso.errors import RsoError
 from rso.learning.targets import vet
-from rso.learning.trials import run
+from rso.learners.trials import run
 from tests.helpers import setting
 
 BELLMAN = "reward + discount * max(q_next)"

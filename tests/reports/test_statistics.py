@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rso.analysis.comparisons import ALL_PAIRS_UP_TO, compare
-from rso.analysis.statistics import estimate, margin, probability_of_improvement, resampled_winners
-from rso.analysis.verdicts import Claim, judge
+from rso.statistics.comparisons import ALL_PAIRS_UP_TO, compare
+from rso.statistics.estimates import estimate, margin, probability_of_improvement, resampled_winners
+from rso.statistics.verdicts import Claim, judge
 
 RUNS, SEEDS = 20_000, 20
 SHAPES = {

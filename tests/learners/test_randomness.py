@@ -8,7 +8,7 @@ from rso.compiled import kernel, streams, uniform
 from rso.config.beta import Beta
 from rso.learning.choice import any_as_good, best_and_gap, explore
 from rso.learning.draws import DRAWS
-from rso.learning.trials import run
+from rso.learners.trials import run
 from tests.helpers import setting
 
 DRAWN = 50_000

@@ -1,6 +1,6 @@
 import pytest
 
-from rso.config.trajectory import Step, read_episodes
+from rso.papers.tutorial.trajectory import Step, read_episodes
 from rso.errors import RsoError
 
 HEADER = "A,B,C,action,reward\n"

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import special
 
-from rso.learning.policy import reinforce_step, softmax, to_returns
-from rso.learning.trials import run
+from rso.learners.softmax import reinforce_step, softmax, to_returns
+from rso.learners.trials import run
 from tests.helpers import mean_returns, setting
 
 FRESH_SEEDS = range(500, 520)
@@ -46,7 +46,7 @@ def test_the_corridor_ends_near_the_best_policy(baseline):
     results = run(chosen, FRESH_SEEDS)
     right = np.array([special.softmax(result.table[0, :, 0])[1] for result in results])
     assert np.abs(right - (2 - 2**0.5)).max() < 0.05
-    assert mean_returns(chosen, results).mean() == pytest.approx(-11.66, abs=0.25)
+    assert mean_returns(results).mean() == pytest.approx(-11.66, abs=0.25)
 
 
 def test_state_features_learn_nothing_so_the_corridor_has_its_closed_form_value():
@@ -54,7 +54,7 @@ def test_state_features_learn_nothing_so_the_corridor_has_its_closed_form_value(
     results = run(chosen, [0])
     assert not results[0].table.any()
     p = 0.5
-    assert mean_returns(chosen, results)[0] == pytest.approx((2 * p - 4) / (p * (1 - p)), abs=0.1)
+    assert mean_returns(results)[0] == pytest.approx((2 * p - 4) / (p * (1 - p)), abs=0.1)
 
 
 def test_cart_pole_is_balanced_on_fresh_seeds():
@@ -65,10 +65,10 @@ def test_cart_pole_is_balanced_on_fresh_seeds():
         train_episodes=5000,
         test_episodes=100,
     )
-    assert mean_returns(chosen, run(chosen, FRESH_SEEDS)).mean() >= 400
+    assert mean_returns(run(chosen, FRESH_SEEDS)).mean() >= 400
 
 
 def test_discrete_states_get_a_policy_each():
     lake = {"environment": "FrozenLake-v1", "environment_kwargs": {"is_slippery": False}}
     chosen = setting(learner="reinforce", alpha=0.1, **lake)
-    assert mean_returns(chosen, run(chosen, range(4))).min() > 0.9
+    assert mean_returns(run(chosen, range(4))).min() > 0.9

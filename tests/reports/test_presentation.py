@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from rso.analysis import selection, style
-from rso.analysis.labels import labels
-from rso.analysis.paper.latex import escape
+from rso.reports import selection, style
+from rso.reports.labels import labels
+from rso.papers.replication.latex import escape
 from tests.helpers import settings
 
 

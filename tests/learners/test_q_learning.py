@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from rso.learning.trials import course_of, run
+from rso.learners.trials import course_of, run
 from tests.helpers import mean_returns, setting
 
 
@@ -131,4 +131,4 @@ def test_random_initial_values_are_small_and_differ():
 
 def test_bellman_finds_the_shortest_walk_along_the_cliff():
     cliff = setting(environment="CliffWalking-v1")
-    assert mean_returns(cliff, run(cliff, range(8))).tolist() == [-13] * 8
+    assert mean_returns(run(cliff, range(8))).tolist() == [-13] * 8
