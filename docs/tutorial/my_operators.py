@@ -1,3 +1,3 @@
-def cautious(q, q_next, action, reward, discount, same_state, beta):
-    """Bellman's target, less half of the action gap."""
-    return reward + discount * max(q_next) - 0.5 * (max(q) - q[action])
+def cautious(reward, discount, q_next, q, action, pull=0.5):
+    """Bellman's target, less a share of the action gap."""
+    return reward + discount * max(q_next) - pull * (max(q) - q[action])

@@ -8,30 +8,33 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rso.reports import style
-from rso.reports.labels import describe, is_plain_mountain_car, method_of, telling_keys
+from rso.reports.labels import OF_A_TASK, describe, is_plain_mountain_car, telling_keys
+from rso.reports.selection import leaders
 from rso.reports.study import Summarised, read_yardsticks
 
 MAX_PANELS = 24
+
+Panel = tuple[list[str], pd.DataFrame]  # the parts of its title, and its rows of the summary
 
 
 def draw(study: Summarised, yardsticks: Mapping[str, float], against: str = "episode") -> Figure:
     keys = telling_keys(study.summary[study.keys])
     curves = study.curves(against)
-    groups = _panels(study.summary, keys)
-    count = min(len(groups), MAX_PANELS)
+    groups, note = _what_fits(study.summary, keys)
+    count = len(groups)
     columns = 2 if count == 4 else 3 if count <= 6 or count == 9 else 4
     one_task = study.summary["environment"].nunique() == 1
     figure, axes = style.panels(count, columns, 3.2 if count == 1 else 2.5, sharey=one_task)
-    if count < len(groups):
-        figure.suptitle(f"The first {count} of {len(groups)} panels; curves.csv has them all")
-    colours = style.colours(map(method_of, study.summary.to_dict("records")))
+    if note:
+        figure.suptitle(note)
+    colours = style.colours_of(study.summary)
     for index, (axis, (title, rows)) in enumerate(zip(axes, groups, strict=False)):
         for row in rows.to_dict("records"):
-            _draw_band(axis, curves.loc[[row["folder"]]], against, method_of(row), colours)
+            _draw_band(axis, curves.loc[[row["folder"]]], against, row["method"], colours)
         task = rows.iloc[0]
         if is_plain_mountain_car(task):
             style.draw_yardsticks(axis, yardsticks)
-        axis.set_title(_wrap(title or [task["environment"]]))
+        axis.set_title(_wrap(title or [task["task_name"]]))
         axis.locator_params(axis="x", nbins=5)
         axis.set_xlim(left=0)
         if index >= count - columns:
@@ -41,15 +44,32 @@ def draw(study: Summarised, yardsticks: Mapping[str, float], against: str = "epi
     return figure
 
 
-def _panels(summary: pd.DataFrame, keys: list[str]) -> list[tuple[list[str], pd.DataFrame]]:
+def _what_fits(summary: pd.DataFrame, keys: list[str]) -> tuple[list[Panel], str]:
+    """Too large a sweep is cut down to each method's best setting on each task."""
+    shown = leaders(summary).sort_index()
+    if len(shown) < len(summary) and len(panels := _panels(summary, keys)) <= MAX_PANELS:
+        return panels, ""
+    tasks = [
+        (rows["task_name"].iloc[0].split(", "), rows)
+        for _, rows in shown.groupby("task", sort=False)
+    ]
+    notes = ["Each method at its best setting."] * (len(shown) < len(summary))
+    notes += [f"The first {MAX_PANELS} of {len(tasks)} tasks."] * (len(tasks) > MAX_PANELS)
+    return tasks[:MAX_PANELS], " ".join([*notes, "curves.csv has the rest."]) if notes else ""
+
+
+def _panels(summary: pd.DataFrame, keys: list[str]) -> list[Panel]:
     """A method to which a key does not apply appears at each of that key's values."""
-    values, found = summary[keys], []
+    values, swept = summary[keys], [key for key in keys if key not in OF_A_TASK]
+    found: list[Panel] = []
     covered = pd.Series(False, index=summary.index)
     for index in values.isna().sum(axis=1).sort_values(kind="stable").index:
-        if not covered[index]:
+        if not covered[index] and len(found) <= MAX_PANELS:
             members = ((values == values.loc[index]) | values.isna()).all(axis=1)
             covered |= members
-            found.append((describe(values.loc[index], keys), summary[members]))
+            row = summary.loc[index]
+            task = row["task_name"].split(", ") * (summary["task"].nunique() > 1)
+            found.append(([*task, *describe(row, swept)], summary[members]))
     return found
 
 

@@ -10,7 +10,7 @@ from rso.keys import text_of
 from rso.learners.catalog import DEFAULT
 
 SEARCHED = ["epsilon", "epsilon_decay", "alpha", "alpha_decay", "gamma"]
-_OF_A_TASK = Task.declared().keys() - {"bounds"}
+OF_A_TASK = Task.declared().keys() - {"bounds"}
 SYMBOLS = {
     "alpha": "α",
     "alpha_decay": "α decay",
@@ -18,6 +18,7 @@ SYMBOLS = {
     "epsilon": "ε",
     "epsilon_decay": "ε decay",
     "gamma": "γ",
+    "lambda": "λ",
 }
 
 
@@ -30,10 +31,15 @@ def telling_keys(settings: pd.DataFrame) -> list[str]:
     keys = ["environment"] if settings["environment"].nunique() > 1 else []
     by_environment = settings.groupby("environment")
     for key in settings.columns.drop(["learner", "operator"]):
-        sets_the_task = key in _OF_A_TASK and by_environment[key].nunique(dropna=False).max() > 1
+        sets_the_task = key in OF_A_TASK and by_environment[key].nunique(dropna=False).max() > 1
         if sets_the_task or kinds([*keys, key]) > kinds(keys):
             keys.append(key)
     return keys
+
+
+def swept_keys(settings: pd.DataFrame) -> list[str]:
+    """The keys that tell apart the settings of one method on one task."""
+    return [key for key in telling_keys(settings) if key not in OF_A_TASK]
 
 
 def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
@@ -64,8 +70,3 @@ def labels(settings: pd.DataFrame) -> list[str]:
     return [
         ", ".join([method_of(row), *describe(row, keys)]) for row in settings.to_dict("records")
     ]
-
-
-def listing(words: Sequence[str], none: str = "none") -> str:
-    """a, b and c."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or none

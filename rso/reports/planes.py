@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from rso.errors import RsoError
 from rso.learners.setting import Setting
 from rso.reports import style
+from rso.reports.labels import describe, telling_keys
 from rso.reports.study import Summarised
 from rso.store.trial_file import TRIALS, verified_table
 
@@ -40,6 +41,7 @@ def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
     rows = rows.dropna(subset="operator").head(MAX_ROWS)  # those that learn action values
     if rows.empty:
         raise RsoError(f"study {study.name} needs `keep_table: true` on MountainCar-v0 for planes")
+    keys = telling_keys(rows[study.keys])
     figure, axes = style.panels(3 * len(rows), 3, height=1.9, sharex=True, sharey=True)
     for index, (_, row) in enumerate(rows.iterrows()):
         q = _action_values(settings[row["folder"]], study.by_seed(row["folder"]).index[0])
@@ -50,6 +52,7 @@ def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
             ("Policy", q.argmax(axis=2), _POLICY),
             ("Action gap", np.maximum(ranked[..., -1] - ranked[..., -2], 1e-4), _GAP),
         ]
+        label = ", ".join([row["method"], *describe(row, keys)])
         extent = tuple(np.ravel(json.loads(row["bounds"])))
         for axis, (name, layer, colours) in zip(axes[3 * index :], layers, strict=False):
             shown = np.ma.masked_where(untouched, layer).T
@@ -58,7 +61,7 @@ def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
             bar.minorticks_off()
             if name == "Policy":
                 bar.set_ticks(range(len(_ACTIONS)), labels=_ACTIONS)
-            axis.set_title(textwrap.fill(f"{name}: {row['setting']}", 32))
+            axis.set_title(textwrap.fill(f"{name}: {label}", 32))
         axes[3 * index].set_ylabel("Velocity")
     for axis in axes[-3:]:
         axis.set_xlabel("Position")

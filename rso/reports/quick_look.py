@@ -24,4 +24,8 @@ def write_table(table: pd.DataFrame, path: str | Path, scale: float, **options: 
 
 
 def scale_of(table: pd.DataFrame) -> float:
-    return float(table[COLUMN].iloc[0].removeprefix("scale=")) if COLUMN in table else 1.0
+    return (
+        float(table[COLUMN].iloc[0].removeprefix("scale="))
+        if COLUMN in table and len(table)
+        else 1.0
+    )

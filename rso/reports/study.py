@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rso.reports import quick_look
+from rso.statistics.estimates import DIRECTION
 
 _TEXT = (
     "operator",
@@ -22,6 +23,10 @@ _TEXT = (
     "versus",
     "code",
     "task",
+    "method",
+    "versus_method",
+    "task_name",
+    "note",
 )
 
 
@@ -66,6 +71,24 @@ class Summarised:
         rows = self.scores[self.scores.index == folder]
         values = pd.Series(rows[measure].to_numpy(), index=rows["seed"])
         return values * np.nan if rows["diverged"].any() else values
+
+    def gains(self, folder: str | None) -> np.ndarray:
+        """One setting's scores in the order of its seeds, signed so that higher is better.
+
+        Only the seeds that diverged are NaN.
+        """
+        if folder is None:
+            return np.array([])
+        return self._scores_by_folder[folder] * DIRECTION[self.rows.at[folder, "better"]]
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The summary, by folder."""
+        return self.summary.set_index("folder", drop=False).rename_axis(None)
+
+    @cached_property
+    def _scores_by_folder(self) -> dict[str, np.ndarray]:
+        return {folder: own.to_numpy() for folder, own in self.scores["score"].groupby("folder")}
 
     def find(self, prefer: Mapping[str, Any] | None = None, **keys: Any) -> str | None:
         """The one setting with these keys, if any. `prefer` settles keys that a user has swept."""

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rso.reports.labels import method_of
 from rso.reports.quick_look import notice
 
 mpl.rcdefaults()
@@ -38,11 +39,17 @@ COLOURS = {
     "advantage": "#CC79A7",
     "persistent_advantage": "#56B4E9",
     "rso": "#117733",
+    "clipped_advantage": "#44AA99",
+    "munchausen": "#7B3294",
+    "mellowmax": "#8C6D31",
+    "sarsa": "#B2182B",
+    "expected_sarsa": "#6699CC",
     "reinforce": "#000000",
 }
 _SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#661100", "#CC6677")
 _POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+NARROW = 5.8  # inches: it can still be read on a phone
 GREY = "#666666"
 STEPS = "Steps per test episode\n(lower is better)"
 
@@ -56,6 +63,17 @@ def colours(methods: Iterable[str]) -> dict[str, str]:
         free = next((colour for colour in options if colour not in chosen.values()), options[0])
         chosen[method] = COLOURS.get(method, free)
     return chosen
+
+
+def colours_of(rows: pd.DataFrame) -> dict[str, str]:
+    """By the `method` of a summary's rows."""
+    ids = {
+        row["method"]: method_of(row) for row in rows.drop_duplicates("method").to_dict("records")
+    }
+    if rows["learner"].nunique() == 1:  # then an operator keeps its colour under any learner
+        ids = {name: id.partition(" with ")[0] for name, id in ids.items()}
+    chosen = colours(ids.values())
+    return {name: chosen[id] for name, id in ids.items()}
 
 
 def score_label(better: str) -> str:
@@ -75,10 +93,24 @@ def panels(
     return figure, axes[:count]
 
 
+def in_words(text: str) -> Figure:
+    """In place of a figure that has nothing to show."""
+    figure = Figure(figsize=(NARROW, 1.2), layout="constrained")
+    figure.text(0.5, 0.4, text, ha="center", wrap=True)
+    return figure
+
+
 def draw_yardsticks(axis: Axes, yardsticks: Mapping[str, float], vertical: bool = False) -> None:
     line = axis.axvline if vertical else axis.axhline
     for (name, score), dashes in zip(yardsticks.items(), ("--", ":"), strict=False):
-        line(score, color=GREY, linestyle=dashes, linewidth=1, label=f"{name} ({score:.1f})")
+        line(
+            score,
+            color=GREY,
+            linestyle=dashes,
+            linewidth=1,
+            label=f"{name} ({score:.1f})",
+            gid="yardstick",
+        )
 
 
 def draw_scores(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
@@ -103,14 +135,17 @@ def use_log_scale(axis: Axes, side: str) -> None:
 def save(figure: Figure, png: str, pdf: str, scale: float) -> None:
     """With one legend for all panels, and without dates, so that the bytes repeat."""
     if scale < 1:
-        figure.suptitle(f"{notice(scale)} {figure.get_suptitle()}".strip(), weight="bold")
+        figure.suptitle(f"{notice(scale)}\n{figure.get_suptitle()}".strip(), weight="bold", size=9)
     entries: dict[str, Any] = {}
     for axis in figure.axes:
         handles, names = axis.get_legend_handles_labels()
         entries = entries | dict(zip(names, handles, strict=True))
+    yardsticks = figure.findobj(lambda artist: artist.get_gid() == "yardstick")
     if entries:
-        names = sorted(entries, key=lambda name: name.endswith(")"))  # yardsticks last
-        columns = min(len(names), int(figure.get_figwidth() / 2.1))
+        names = sorted(entries, key=lambda name: entries[name] in yardsticks)
+        columns = min(
+            len(names), max(1, int(figure.get_figwidth() / (0.6 + max(map(len, names)) / 15)))
+        )
         figure.legend(
             [entries[name] for name in names], names, loc="outside lower center", ncols=columns
         )

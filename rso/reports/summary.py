@@ -1,5 +1,6 @@
 """Reduce a study's trial files to its scores, summary, learning curves and comparisons."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting
 from rso.reports.labels import labels
 from rso.reports.learning_curve import AXES, Curve, band, curves_of
+from rso.reports.names import name_columns
 from rso.reports.quick_look import write_table
 from rso.statistics.comparisons import compare
 from rso.statistics.estimates import estimate
@@ -18,13 +20,14 @@ from rso.store.trial import Trial
 from rso.store.trial_file import numbers_in
 from rso.studies.grid import KEYS
 
-MEASURES = ("score", "training", "gap", "truncated", "value_bias")
+MEASURES = ("score", "training", "gap", "truncated", "value_bias", "area")
 
 _KEYS = [key for key in KEYS if key != "params"]
 _KEYS.insert(_KEYS.index("operator") + 1, "target")
 _OTHER_COLUMNS = (
     *("better", "sd", "ci_low", "ci_high", "trials", "diverged", "beta_mean", "beta_sd"),
     *("beta_breach", "setting", "folder", "task", "code", "made_with", "seed", "quick_look"),
+    *("area_ci_low", "area_ci_high", "method", "task_name"),
 )
 
 
@@ -43,7 +46,8 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
     episodes, trained = numbers_in(rows)
     scored, steps = episodes[scored_by].to_numpy(), episodes["steps"].to_numpy()
     # A budget in steps cuts off the last training episode, whose score then means nothing.
-    whole = trained - bool(trial.setting.budget.train_steps and trained > 1)
+    in_steps = bool(trial.setting.budget.train_steps)
+    whole = trained - (in_steps and trained > 1)
     with np.errstate(all="ignore"):
         measures = {
             "score": scored[trained:].mean(),
@@ -51,6 +55,8 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
             "gap": episodes["gap"].to_numpy()[trained:].mean(),
             "truncated": episodes["truncated"].to_numpy()[trained:].mean(),
             "value_bias": np.nan if record["value_bias"] is None else record["value_bias"],
+            # The mean height of the learning curve, over the axis that the budget is set in.
+            "area": np.average(scored[:whole], weights=steps[:whole] if in_steps else None),
         }
     if record["diverged"]:  # whatever it scores with NaN for values is an accident
         measures, scored = dict.fromkeys(MEASURES, np.nan), scored * np.nan
@@ -79,42 +85,58 @@ def keys_table(settings: list[Setting]) -> pd.DataFrame:
 def write(
     trials: list[list[Trial]],
     scale: float,
+    names: Mapping[str, str],
     summary: str,
     scores: str,
     comparisons: str,
     **curves: str,
 ) -> None:
     """`trials` has a list for each setting. `curves` has a path for each of `AXES`."""
+    table = write_scores(trials, scale, names, summary, scores)
+    found = [_reduced_all(group) for group in trials]
+    for axis in AXES:
+        bands = [
+            band(axis, [each.curves[axis] for each in own]).assign(setting=label, folder=folder)
+            for own, label, folder in zip(found, table["setting"], table["folder"], strict=True)
+        ]
+        write_table(pd.concat(bands), curves[axis], scale, float_format="%.6g")
+    shared = min(map(len, found))  # later rounds depend on the scores, so they are left out
+    matrix = np.array([[each.measures["score"] for each in own[:shared]] for own in found])
+    write_table(compare(table, matrix), comparisons, scale)
+
+
+def write_scores(
+    trials: list[list[Trial]], scale: float, names: Mapping[str, str], summary: str, scores: str
+) -> pd.DataFrame:
+    """Write a row for each setting and a row for each trial, and give the former."""
     keys = keys_table([group[0].setting for group in trials])
     rows, by_seed = [], []
-    bands: dict[str, list[pd.DataFrame]] = {axis: [] for axis in AXES}
     for group, label in zip(trials, labels(keys), strict=True):
-        setting = group[0].setting
-        found = [reduced(trial, setting.task.scored_by) for trial in group]
-        names = {"setting": label, "folder": setting.folder}
+        setting, found = group[0].setting, _reduced_all(group)
+        ids = {"setting": label, "folder": setting.folder}
         measures = pd.DataFrame(
             [each.measures | {"diverged": int(each.diverged)} for each in found]
         )
-        by_seed.append(measures.assign(seed=[trial.seed for trial in group], **names))
-        for axis, tables in bands.items():
-            tables.append(band(axis, [each.curves[axis] for each in found]).assign(**names))
+        by_seed.append(measures.assign(seed=[trial.seed for trial in group], **ids))
         made_with = "; ".join(sorted({each.made_with for each in found}))
         origin = {"task": setting.task_id, "code": group[0].code, "made_with": made_with}
-        rows.append(_row(setting, measures) | names | origin)
-    table = keys.join(pd.DataFrame(rows))
+        rows.append(_row(setting, measures) | ids | origin)
+    table = keys.join(pd.DataFrame(rows)).join(name_columns(keys, names))
     write_table(table, summary, scale)
     each = keys.assign(folder=table["folder"]).merge(pd.concat(by_seed), on="folder")
     write_table(each[[*keys, "seed", *MEASURES, "diverged", "setting", "folder"]], scores, scale)
-    for axis, tables in bands.items():
-        write_table(pd.concat(tables), curves[axis], scale, float_format="%.6g")
-    matrix = np.stack([measures["score"] for measures in by_seed])
-    write_table(compare(table, matrix), comparisons, scale)
+    return table
+
+
+def _reduced_all(trials: list[Trial]) -> list[Reduced]:
+    return [reduced(trial, trial.setting.task.scored_by) for trial in trials]
 
 
 def _row(setting: Setting, measures: pd.DataFrame) -> dict[str, Any]:
     """If one seed diverged, the setting has no score: the others would flatter it."""
     diverged, operator = int(measures["diverged"].sum()), setting.operator
     score, beta = estimate([] if diverged else measures["score"]), operator and operator.beta
+    area = estimate([] if diverged else measures["area"])
     return {
         "score": score.mean,
         "better": "lower" if setting.task.scored_by == "steps" else "higher",
@@ -124,6 +146,8 @@ def _row(setting: Setting, measures: pd.DataFrame) -> dict[str, Any]:
         "trials": len(measures),
         "diverged": diverged,
         **measures[list(MEASURES[1:])].mean(skipna=False),
+        "area_ci_low": area.low,
+        "area_ci_high": area.high,
         "beta_mean": beta and beta.mean,
         "beta_sd": beta and beta.sd,
         "beta_breach": operator and operator.outside_conditions,

@@ -1,5 +1,7 @@
 """Pairwise comparisons of a study's settings."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -16,10 +18,12 @@ def compare(summary: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
     scores = np.where(np.isnan(scores).any(axis=1, keepdims=True), np.nan, scores)  # diverged
     means = np.nan_to_num(signs * scores.mean(axis=1), nan=-np.inf)
     pairs = np.hstack([_pairs(rows, means) for rows in tasks.values()])
-    family = max(1, pairs.shape[1])
+    # The best was picked from all pairs, so all of them count, even where few are listed.
+    family = max(1, sum(math.comb(len(rows), 2) for rows in tasks.values()))
     names, folders = summary["setting"].to_numpy(), summary["folder"].to_numpy()
     tables = []
-    for a, b in np.array_split(pairs, 1 + family * scores.shape[1] // _SCORES_AT_ONCE, axis=1):
+    parts = 1 + pairs.shape[1] * scores.shape[1] // _SCORES_AT_ONCE
+    for a, b in np.array_split(pairs, parts, axis=1):
         differences = scores[a] - scores[b]
         mean = differences.mean(axis=1)
         alone, together = margin(differences), margin(differences, family)

@@ -21,19 +21,9 @@ class Estimate(NamedTuple):
         """1 or −1 if the whole interval is on that side of zero, else 0."""
         return int(self.low > 0) - int(self.high < 0)
 
-    def __str__(self) -> str:
-        return f"{number(self.mean)} ({span(self.low, self.high)})"
-
-
-def number(value: float) -> str:
-    if not np.isfinite(value):
-        return "unknown" if np.isnan(value) else "unbounded"
-    plain = value == 0 or 1 <= abs(value) < 1e5
-    return format(value, ".1f" if plain else ".2g").replace("-", "−")
-
-
-def span(low: float, high: float) -> str:
-    return "interval unknown" if np.isnan(low) else f"{number(low)} to {number(high)}"
+    def times(self, factor: float) -> "Estimate":
+        low, high = sorted([factor * self.low, factor * self.high])
+        return Estimate(factor * self.mean + 0.0, low + 0.0, high + 0.0, self.seeds)  # no −0.0
 
 
 def margin(samples: np.ndarray, family: int = 1) -> np.ndarray:

@@ -1,16 +1,58 @@
 """The config, as a typed model. It also generates workflow/schemas/config.schema.json."""
 
-from typing import Any, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from rso.errors import RsoError, suggestion
-from rso.keys import OPT_IN, Count, Name, OperatorName, Rate, Section, Seeds, Share, explain
+from rso.environments.task import Task
+from rso.keys import (
+    OPT_IN,
+    Count,
+    Name,
+    Number,
+    OperatorName,
+    Rate,
+    Section,
+    Seeds,
+    Share,
+    Spread,
+    Word,
+    as_word,
+    explain,
+)
+from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
 from rso.operators.catalog import BUILT_IN, Definition, DefinitionOrTarget
 from rso.studies.grid import KEYS, Grid
+from rso.studies.naming import plain_name
 
 Definitions = dict[OperatorName, DefinitionOrTarget]
+
+# What a follow-up may change. Any other key would undo the choice that it follows up.
+CHANGES = ("max_steps", "reward_noise", "sticky_actions", "observation_noise", *Budget.declared())
+_OF_A_GRID = {*KEYS, "variants", "operators", "search"} - set(CHANGES)
+
+# key: the keys of which it needs one
+_NEEDS = {
+    "keep": ("best_of", "closest_of"),
+    "choose_by": ("best_of",),
+    "one_setting": ("best_of",),
+    "margin": ("versus",),
+    "max_seeds": ("versus", "claims"),
+}
+
+
+def _as_display_name(value: Any) -> str:
+    """A spreadsheet would run a cell that starts with =, +, - or @."""
+    name = str(value).strip() if isinstance(value, str | int | float) else ""
+    if not (re.fullmatch(r"[^\W_].{0,59}", name) and name.isprintable()):
+        raise ValueError("a display name is up to 60 characters, and starts with a letter or digit")
+    return name
+
+
+DisplayName = Annotated[str, BeforeValidator(_as_display_name)]
 
 
 class Study(Grid):
@@ -30,6 +72,20 @@ class Study(Grid):
     """Follow up the settings of this study that come closest to the original paper's scores."""
     keep: Count = 1
     """How many settings a follow-up keeps for each method."""
+    choose_by: Word[Literal["score", "area"]] = "score"
+    """What `best_of` ranks by: the test `score`, or the `area` under the learning curve."""
+    one_setting: bool = False
+    """Makes `best_of` choose one setting for all tasks, in place of one for each."""
+    search: Count | None = None
+    """Runs only this many settings of each method on each task, drawn from its grid."""
+    versus: OperatorName | None = None
+    """The operator that the others are judged against."""
+    margin: Spread | None = None
+    """The difference in score that counts as none. By default, 2% of the score of `versus`."""
+    max_seeds: Count | None = None
+    """Doubles the seeds of undecided comparisons, round by round, up to this many."""
+    claims: Word[Literal["replication"]] | None = None
+    """In place of `versus`: `max_seeds` then serves the open claims of the `replication`."""
 
     @property
     def parent(self) -> str | None:
@@ -42,13 +98,23 @@ class Study(Grid):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        for key, needed in _NEEDS.items():
+            is_set = getattr(self, key) != type(self).model_fields[key].default
+            if is_set and not any(getattr(self, each) for each in needed):
+                raise ValueError(f"{key}: {getattr(self, key)} needs {' or '.join(needed)}")
+        for first, second in (("best_of", "closest_of"), ("versus", "claims")):
+            if getattr(self, first) and getattr(self, second):
+                raise ValueError(f"give {first} or {second}, not both")
+        if self.versus and self.keep > 1:
+            raise ValueError(f"versus judges one setting of each operator, but keep is {self.keep}")
         if self.parent:
             link = "best_of" if self.best_of else "closest_of"
-            if extra := self.model_fields_set - {link, "keep", "seeds", "folder"}:
-                raise ValueError(f"{link} takes over the settings, so remove {sorted(extra)}")
+            if extra := self.model_fields_set & _OF_A_GRID:
+                raise ValueError(
+                    f"{link} takes over the settings, so remove {sorted(extra)}. "
+                    f"A follow-up may change only {', '.join(CHANGES)}."
+                )
             return self
-        if "keep" in self.model_fields_set:
-            raise ValueError(f"keep: {self.keep} needs best_of or closest_of")
         learners = {name for grid in self.grids for name in grid.get("learner", [DEFAULT.name])}
         for grid in self.grids:
             for name in grid.get("learner", [DEFAULT.name]):
@@ -93,10 +159,14 @@ class Config(Section):
     """Your own operators, by name."""
     studies: dict[Name, Study] = {}
     """The studies, by name."""
+    names: dict[str, DisplayName] = {}
+    """How figures, tables and pages call an operator, a learner or an environment."""
+    reference_scores: dict[str, tuple[Number, Number]] = {}
+    """For each environment, the two scores that count as 0 and 1 in an aggregate."""
     orchard: Orchard = Orchard()
     """The worked example's step size and discount."""
 
-    @field_validator("operators", "studies", mode="before")
+    @field_validator("operators", "studies", "names", "reference_scores", mode="before")
     @classmethod
     def _may_be_empty(cls, section: Any) -> Any:
         return section or {}
@@ -128,7 +198,41 @@ class Config(Section):
                 if word not in known:
                     hint = suggestion(word, known)
                     raise ValueError(f"studies.{name}.operator = {word!r}: {hint}")
-            self.ancestry(name)
+            self._check_verdicts(name, study)
+        return self
+
+    def _check_verdicts(self, name: str, study: Study) -> None:
+        root = self.studies[self.ancestry(name)[-1]]
+        operators = list(dict.fromkeys(o for grid in root.grids for o in grid.get("operator", ())))
+        if study.versus and study.versus not in operators:
+            hint = suggestion(study.versus, operators) if operators else "it has none."
+            raise ValueError(
+                f"studies.{name}.versus = {study.versus!r}: not one of its operators; {hint}"
+            )
+        if study.versus and len(operators) == 1:
+            raise ValueError(f"studies.{name}.versus: it has no other operator to judge")
+        if study.max_seeds and study.max_seeds < (seeds := len(study.seeds or self.seeds)):
+            raise ValueError(
+                f"studies.{name}.max_seeds = {study.max_seeds}: it starts with {seeds} seeds"
+            )
+
+    @model_validator(mode="after")
+    def _labels_resolve(self) -> Self:
+        usual = [Task.declared()["environment"].default]
+        grids = [grid for study in self.studies.values() for grid in study.grids]
+        environments = {plain_name(id) for g in grids for id in g.get("environment", usual)}
+        own = [name for study in self.studies.values() for name in study.operators]
+        named = [*BUILT_IN, *self.operators, *own, *LEARNERS, *environments]
+        for section, known in (("names", named), ("reference_scores", environments)):
+            for key in getattr(self, section):
+                if as_word(plain_name(key)) not in map(as_word, known):
+                    hint = suggestion(key, sorted(known))
+                    raise ValueError(f"{section}: no study has {key!r}; {hint}")
+        for key, (zero, one) in self.reference_scores.items():
+            if zero == one:
+                raise ValueError(f"reference_scores.{key}: the two scores must differ")
+        if len(set(self.names.values())) < len(self.names):
+            raise ValueError("names: two things have the same name")
         return self
 
 

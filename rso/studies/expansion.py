@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rso.environments.catalog import Catalog
@@ -16,8 +16,10 @@ from rso.learners.learner import Learner
 from rso.learners.setting import Setting
 from rso.operators import catalog
 from rso.operators.operator import Operator
+from rso.studies import rounds
 from rso.studies.config import Config
 from rso.studies.grid import KEYS
+from rso.studies.search import Point, distinct, draw
 from rso.usercode.plain_code import PlainCode
 
 Keys = Mapping[str, Any]
@@ -33,44 +35,85 @@ class Expansion:
     functions: dict[tuple[str, str | None], PlainCode] = field(default_factory=dict)
 
     def seeds(self, name: str) -> list[int]:
-        """A follow-up's seeds come after all those that its choice has seen."""
+        """The first round's. A follow-up's come after all that its choice can have seen."""
         study = self.config.studies[name]
         seeds = study.seeds or self.config.seeds
         if not study.parent:
             return seeds
-        first = max(self.seeds(study.parent)) + 1
+        first = max(self.possible_seeds(study.parent)) + 1
         return list(range(first, first + len(seeds)))
+
+    def possible_seeds(self, name: str) -> list[int]:
+        """Those of the first round, and then those that later rounds can add."""
+        seeds = self.seeds(name)
+        added = self.looks(name)[-1] - len(seeds)
+        return [*seeds, *range(max(seeds) + 1, max(seeds) + 1 + added)]
+
+    def looks(self, name: str) -> list[int]:
+        study = self.config.studies[name]
+        return rounds.looks(len(study.seeds or self.config.seeds), study.max_seeds)
 
     def settings(self, name: str) -> list[Setting]:
         """The distinct settings of a study that follows up no other."""
+        return distinct(self.points(name))
+
+    def points(self, name: str) -> list[Point]:
+        """The grid of a study that follows up no other. Several points can give one setting."""
+        study = self.config.studies[name]
         grids = [
             (grid, LEARNERS[learner])
-            for grid in self.config.studies[name].grids
+            for grid in study.grids
             for learner in grid.get("learner", [DEFAULT.name])
         ]
-        self._check_size(name, sum(self._count(name, *grid) for grid in grids))
-        settings: dict[str, Setting] = {}
+        size = sum(self._count(name, *grid) for grid in grids)
+        if study.search and size > MAX_TRIALS:
+            raise RsoError(f"studies.{name} has {size:,} settings; the limit is {MAX_TRIALS:,}")
+        if not study.search:
+            self.check_size(name, size)
         try:
-            for grid, learner in grids:
-                for setting in self._product(name, grid, learner):
-                    if settings.setdefault(setting.folder, setting).task_id != setting.task_id:
-                        raise RsoError("scored_by: one study scores a setting in one way only")
-            found = list(settings.values())
-            _check_that_all_is_used([grid for grid, _ in grids], found)
+            points = [point for grid in grids for point in self._product(name, *grid)]
+            _check_that_all_is_used([grid for grid, _ in grids], distinct(points))
+            points = draw(points, study.search) if study.search else points
+        except RsoError as error:
+            raise RsoError(f"studies.{name}: {error}") from None
+        self.check_size(name, len(distinct(points)))
+        return points
+
+    def changed(self, name: str, points: Sequence[Point]) -> list[Point]:
+        """Points of a follow-up's parent, with the keys that the follow-up changes."""
+        grid = self.config.studies[name].given
+        variations = _count(_axes(Task, grid)) * _count(_axes(Budget, grid))
+        if variations * len(distinct(points)) > MAX_TRIALS:
+            raise RsoError(f"studies.{name} could have more than {MAX_TRIALS:,} settings")
+        changes = list(itertools.product(_choices(Task, grid), _choices(Budget, grid)))
+        try:
+            found = [
+                Point(
+                    point.recipe + repr(budget) * bool(budget),
+                    _with(point.setting, task, budget, self.config.scale),
+                )
+                for point in points
+                for task, budget in changes
+            ]
+            _check_that_all_is_used([grid], distinct(found))
         except RsoError as error:
             raise RsoError(f"studies.{name}: {error}") from None
         return found
 
-    def _product(self, name: str, grid: Keys, kind: type[Learner]) -> Iterator[Setting]:
+    def _product(self, name: str, grid: Keys, kind: type[Learner]) -> Iterator[Point]:
         operators = list(self._operators(name, grid)) if kind.takes_operator else [None]
-        learners = list(map(kind.of, _choices(kind, grid)))
-        scale = self.config.scale
-        budgets = [Budget.settled(given, kind.budget, scale) for given in _choices(Budget, grid)]
-        for task, operator, learner in itertools.product(
-            self._tasks(name, grid), operators, learners
+        learners = [kind.of(given) for given in _choices(kind, grid)]
+        recipes = [repr(sorted(given.items())) for given in _choices(kind, grid)]
+        budgets = {
+            repr(given): Budget.settled(given, kind.budget, self.config.scale)
+            for given in _choices(Budget, grid)
+        }
+        for task, operator, (learner, recipe) in itertools.product(
+            self._tasks(name, grid), operators, zip(learners, recipes, strict=True)
         ):
             settled = learner.settled(task, operator)
-            yield from (Setting(task, settled, operator, budget) for budget in budgets)
+            for words, budget in budgets.items():
+                yield Point(recipe + words, Setting(task, settled, operator, budget))
 
     def _tasks(self, name: str, grid: Keys) -> Iterator[Task]:
         folders = self._folders(self.config.studies[name].folder)
@@ -97,12 +140,27 @@ class Expansion:
         operators = sum(_count(each.params | grid.get("params", {})) for each in definitions)
         return count * operators * len(grid.get("beta", [None]))
 
-    def _check_size(self, name: str, settings: int) -> None:
-        if (trials := settings * len(self.seeds(name))) > MAX_TRIALS:
+    def check_size(self, name: str, settings: int) -> None:
+        if (trials := settings * self.looks(name)[-1]) > MAX_TRIALS:
             raise RsoError(
                 f"studies.{name} has {trials:,} trials ({settings:,} settings), and the limit is "
                 f"{MAX_TRIALS:,}. Split it into several studies; they share their trials."
             )
+
+
+def _with(setting: Setting, task: Keys, budget: Keys, scale: float) -> Setting:
+    if not task and not budget:
+        return setting
+    # Noise on an observation does not apply where it is discrete.
+    applying = {k: v for k, v in task.items() if getattr(setting.task, k) is not None}
+    scaled, keys = Budget.settled(budget, {}, scale).row(), set(budget)
+    if keys & (training := {"train_episodes", "train_steps"}):
+        keys |= training  # one replaces the other
+    return replace(
+        setting,
+        task=setting.task.but(**applying),
+        budget=setting.budget.but(**{key: scaled[key] for key in keys}),
+    )
 
 
 def _axes(part: type[Part], grid: Keys) -> dict[str, list[Any]]:

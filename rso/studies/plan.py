@@ -13,12 +13,16 @@ from rso.operators.vetting import vet
 from rso.store.trial import Trial, code_of
 from rso.studies.config import Config
 from rso.studies.expansion import Expansion
+from rso.studies.pairing import pairs
+from rso.studies.rounds import seeds_after
+from rso.studies.search import Point, distinct
 from rso.usercode.activity import concerning
 
 
 @dataclass
 class Plan:
     expansion: Expansion
+    _points: dict[str, list[Point]] = field(default_factory=dict)
     _settings: dict[str, list[Setting]] = field(default_factory=dict)
     _by_folder: dict[str, Setting] = field(default_factory=dict)
     _vetted: set[object] = field(default_factory=set)
@@ -28,40 +32,63 @@ class Plan:
         return self.expansion.config
 
     def candidates(self, study: str) -> list[Setting]:
-        """A study's settings. For a follow-up, all that it may choose from."""
+        """A study's settings. For a follow-up, all that it may come to have."""
+        if study not in self._settings:
+            settings = distinct(self.points(study))
+            for setting in settings:
+                if code_of(self._by_folder.setdefault(setting.folder, setting)) != code_of(setting):
+                    raise RsoError(
+                        f"studies.{study}: {setting.culprits} names other files than it does in "
+                        "another study of this run. Rename one of the files."
+                    )
+            self._settings[study] = settings
+        return self._settings[study]
+
+    def points(self, study: str) -> list[Point]:
         if study not in self.config.studies:
             raise RsoError(
                 f"there is no study {study!r} in the config (is --configfile missing?); "
                 + suggestion(study, self.config.studies)
             )
-        if (root := self.config.ancestry(study)[-1]) not in self._settings:
-            settings = self.expansion.settings(root)
-            for setting in settings:
-                if code_of(self._by_folder.setdefault(setting.folder, setting)) != code_of(setting):
-                    raise RsoError(
-                        f"studies.{root}: {setting.culprits} names other files than it does in "
-                        "another study of this run. Rename one of the files."
-                    )
-            self._settings[root] = settings
-        return self._settings[root]
+        if study not in self._points:
+            parent, expansion = self.config.studies[study].parent, self.expansion
+            self._points[study] = (
+                expansion.changed(study, self.points(parent)) if parent else expansion.points(study)
+            )
+        return self._points[study]
 
     def settings(self, study: str) -> list[Setting]:
         """A follow-up has its settings once they have been chosen."""
         settings = self.candidates(study)
-        if not self.config.studies[study].parent:
+        if not (parent := self.config.studies[study].parent):
             return settings
         with Path(f"results/studies/{study}/chosen.csv").open(encoding="utf-8") as file:
             chosen = {row["folder"] for row in csv.DictReader(file)}
-        return [setting for setting in settings if setting.folder in chosen]
+        points = [point for point in self.points(parent) if point.setting.folder in chosen]
+        settings = distinct(self.expansion.changed(study, points))
+        self.expansion.check_size(study, len(settings))
+        return settings
 
-    def trials(self, study: str) -> list[list[Trial]]:
-        """A list for each setting."""
-        settings, seeds = self.settings(study), self.expansion.seeds(study)
-        return [[Trial.of(setting, seed) for seed in seeds] for setting in settings]
+    def pairs(self, study: str) -> list[tuple[str, str | None]]:
+        """The folders that `versus` compares: each other setting's, and its baseline's."""
+        try:
+            return pairs(self.settings(study), self.config.studies[study])
+        except RsoError as error:
+            raise RsoError(f"studies.{study}: {error}") from None
+
+    def trials(self, study: str, look: int | None = None) -> list[list[Trial]]:
+        """A list for each setting, with the seeds that a look sees. By default, the last one."""
+        settings, seeds = self.settings(study), self.expansion.possible_seeds(study)
+        first, *later = self.expansion.looks(study)[:look]
+        counts = seeds_after(study, len(later)) if later else {}
+        return [
+            [Trial.of(setting, seed) for seed in seeds[: counts.get(setting.folder, first)]]
+            for setting in settings
+        ]
 
     def possible_trials(self, study: str) -> Iterator[Trial]:
-        """Every trial that a study can ask for, whatever is chosen."""
-        settings, seeds = self.candidates(study), self.expansion.seeds(study)
+        """Every trial that a study can ask for, whatever is chosen and stays undecided."""
+        settings, seeds = self.candidates(study), self.expansion.possible_seeds(study)
         return (Trial.of(setting, seed) for setting in settings for seed in seeds)
 
     def environment_folders(self, study: str) -> set[str]:

@@ -35,9 +35,9 @@ class Backlog:
     _place: dict[Trial, int] = field(default_factory=dict)
     _pack_of: dict[Trial, str] = field(default_factory=dict)
 
-    def files_for(self, study: str) -> list[str]:
+    def files_for(self, study: str, look: int | None = None) -> list[str]:
         """What must be built before a study's trials are all there: trial files, or packs."""
-        trials = [trial for group in self.plan.trials(study) for trial in group]
+        trials = [trial for group in self.plan.trials(study, look) for trial in group]
         due = [trial for trial in trials if self.is_due(trial)]
         if self.trials_per_job == 1:
             if len(new := [trial for trial in due if trial not in self._place]) > _SLOW_TO_PLAN:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rso.errors import RsoError
 from rso.learners.setting import Setting
@@ -17,9 +17,10 @@ from rso.reports.labels import is_plain_mountain_car
 from rso.store import lock, shelf
 from rso.store.trial import Trial
 from rso.store.trial_file import TRIALS
-from rso.studies.config import Config
+from rso.studies.config import Config, Study
 from rso.studies.loading import shipped
 from rso.studies.plan import Plan
+from rso.studies.search import across_tasks
 from rso.workflow import jobs, receipts
 from rso.workflow.backlog import Backlog
 
@@ -91,9 +92,12 @@ class Run:
     def data_file(self, name: str) -> str:
         return os.path.relpath(shipped(name, self.snakefile_folder))
 
+    def study(self, name: str) -> Study:
+        self.plan.candidates(name)  # which refuses an unknown name or a faulty study
+        return self.config.studies[name]
+
     def parent(self, study: str) -> str | None:
-        self.plan.candidates(study)
-        return self.config.studies[study].parent
+        return self.study(study).parent
 
     def inputs_of_choice(self, study: str) -> dict[str, str]:
         if not (parent := self.parent(study)):
@@ -103,10 +107,57 @@ class Run:
             inputs["published"] = self.data_file("config/published.csv")
         return inputs
 
-    def chooser(self, study: str) -> str:
-        if self.config.studies[study].closest_of:
-            return "rso.papers.replication.closest:write_closest"
-        return "rso.reports.selection:write_best"
+    def chooser(self, study: str) -> tuple[str, dict[str, Any]]:
+        """The function that chooses a follow-up's settings, and its arguments."""
+        own = self.config.studies[study]
+        if not own.best_of:
+            return "rso.papers.replication.closest:write_closest", {"keep": own.keep}
+        shared = across_tasks(self.plan.points(own.best_of)) if own.one_setting else None
+        arguments = {"keep": own.keep, "by": own.choose_by, "shared": shared}
+        return "rso.reports.selection:write_best", arguments
+
+    def last_look(self, study: str) -> int:
+        return len(self.plan.expansion.looks(study))
+
+    def referee(self, study: str) -> tuple[str, dict[str, Any]]:
+        """The function that asks for more seeds at a look, and its arguments."""
+        if self.config.studies[study].claims:
+            looks = self.plan.expansion.looks(study)
+            return "rso.papers.replication.judging:write_next", {"looks": looks}
+        return "rso.reports.verdicts:write_next", self.terms(study)
+
+    def pairs(self, study: str) -> dict[str, Any]:
+        """They follow from a study's settings, which its summary holds, and from `versus`."""
+        return {"pairs": self.plan.pairs(study)} if self.study(study).versus else {}
+
+    def inputs_of_referee(self, study: str) -> dict[str, str]:
+        judged = self.config.studies[study].claims
+        return {"published": self.data_file("config/published.csv")} if judged else {}
+
+    def terms(self, study: str) -> dict[str, Any]:
+        """All that a study's verdicts follow from, besides its scores and its pairs."""
+        if not (own := self.study(study)).versus:
+            raise RsoError(f"studies.{study} needs `versus`, such as `versus: bellman`")
+        return {
+            "versus": own.versus,
+            "looks": self.plan.expansion.looks(study),
+            "margin": own.margin,
+        }
+
+    def verdicts(self, study: str) -> dict[str, str]:
+        judged = self.study(study).versus
+        return {"verdicts": f"results/studies/{study}/verdicts.csv"} if judged else {}
+
+    def search(self, study: str) -> str:
+        """The summary of the study whose grid this one goes back to. It can be its own."""
+        parent = self.parent(study)
+        return self.search(parent) if parent else f"results/studies/{study}/summary.csv"
+
+    def history(self, study: str) -> dict[str, Any]:
+        """How a study's settings were chosen, for its page."""
+        own = self.config.studies[study]
+        by = "closeness" if own.closest_of else own.choose_by
+        return {"chosen_by": by if own.parent else None, "one_setting": own.one_setting}
 
     def yardsticks(self, study: str) -> dict[str, str]:
         drawn = any(is_plain_mountain_car(each.keys) for each in self.plan.candidates(study))
@@ -121,12 +172,13 @@ class Run:
         read_episodes(path := self.data_file("config/orchard.csv"))
         return path
 
-    def unfinished(self, study: str) -> list[str]:
-        return self.backlog.files_for(study) if self.options.leads else []
+    def unfinished(self, study: str, look: int | None = None) -> list[str]:
+        self.pairs(study)  # which may refuse, before any trial runs
+        return self.backlog.files_for(study, look) if self.options.leads else []
 
-    def finished(self, study: str) -> list[list[Trial]]:
+    def finished(self, study: str, look: int | None = None) -> list[list[Trial]]:
         """A study's trials, once their jobs have ended."""
-        groups = self.plan.trials(study)
+        groups = self.plan.trials(study, look)
         if self.options.on_cluster:
             jobs.wait_for([trial for group in groups for trial in group], self.options.latency)
         for group in groups:
@@ -174,7 +226,8 @@ class Run:
     def _recipe(self, job: Job) -> list[str]:
         """What a job's outputs follow from, besides its inputs. `trials_of` names a study."""
         recipe = [repr(job.params)]
-        for group in self.plan.trials(str(study)) if (study := job.params.get("trials_of")) else ():
+        study, look = job.params.get("trials_of"), int(job.wildcards.get("look", 0))
+        for group in self.plan.trials(str(study), look or None) if study else ():
             setting = group[0].setting
             recipe += [json.dumps([setting.keys, group[0].code]), *map(self.backlog.tag, group)]
         return recipe

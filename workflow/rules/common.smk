@@ -38,5 +38,10 @@ def asking(question):
 
 @refusing()
 def unfinished_trials(wildcards):
-    chosen = checkpoints.choose.get(**wildcards).output if RUN.parent(wildcards.study) else []
-    return [*chosen, *RUN.unfinished(wildcards.study)]
+    """What a study's trials wait for at a look. Without one in the path, it is the last."""
+    study = wildcards.study
+    decisions = list(checkpoints.choose.get(study=study).output) if RUN.parent(study) else []
+    look = int(wildcards.get("look", RUN.last_look(study)))
+    if look > 1:
+        decisions.append(checkpoints.look.get(study=study, look=look - 1).output.next_seeds)
+    return [*decisions, *RUN.unfinished(study, look)]

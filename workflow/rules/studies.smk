@@ -3,6 +3,7 @@
 
 wildcard_constraints:
     study="[A-Za-z0-9][A-Za-z0-9_-]*",
+    look="[1-9][0-9]?",
 
 
 rule summarise:
@@ -23,9 +24,10 @@ rule summarise:
     params:
         trials_of="{study}",
         scale=asking(lambda study: RUN.config.scale),
+        names=asking(lambda study: RUN.config.names),
     run:
         trials = RUN.finished(wildcards.study)
-        call("rso.reports.summary:write", log, output, trials=trials, scale=params.scale)
+        call("rso.reports.summary:write", log, output, trials=trials, scale=params.scale, names=params.names)
 
 
 checkpoint choose:
@@ -42,9 +44,9 @@ checkpoint choose:
         analysts=1,
     params:
         chooser=asking(RUN.chooser),
-        keep=asking(lambda study: RUN.config.studies[study].keep),
     run:
-        call(params.chooser, log, input, output, keep=params.keep)
+        function, arguments = params.chooser
+        call(function, log, input, output, **arguments)
 
 
 rule curves:
@@ -93,20 +95,3 @@ rule planes:
         analysts=1,
     run:
         call("rso.reports.planes:write", log, input, output, settings=RUN.settings(wildcards.study))
-
-
-rule study_report:
-    input:
-        details("{study}"),
-        summary="results/studies/{study}/summary.csv",
-        comparisons="results/studies/{study}/comparisons.csv",
-        curves=asking(RUN.fairest_curves),
-    output:
-        page="results/studies/{study}/report.html",
-    log:
-        "logs/studies/{study}/report.log",
-    localrule: True
-    resources:
-        analysts=1,
-    run:
-        call("rso.reports.pages.study_page:write", log, input, output)

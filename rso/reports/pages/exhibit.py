@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from rso.keys import text_of
-from rso.statistics.estimates import number, span
+from rso.reports.wording import number, span
 
 
 class Exhibit(NamedTuple):

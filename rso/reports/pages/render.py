@@ -9,11 +9,10 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from rso.reports.labels import listing
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.quick_look import notice
 from rso.reports.study import Summarised
-from rso.statistics.estimates import number
+from rso.reports.wording import listing, number
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent, Path(__file__).parents[2]]),
@@ -24,8 +23,10 @@ _TEMPLATES = Environment(
 )
 _FILTERS: dict[str, Any] = {
     "embedded": lambda png: "data:image/png;base64," + b64encode(Path(png).read_bytes()).decode(),
+    # A PNG holds its width at byte 16. Below this share of it, its text cannot be read.
+    "least_width": lambda png: round(0.35 * int.from_bytes(Path(png).read_bytes()[16:20])),
     "interval": interval,
-    "listing": lambda words: listing(list(words)),
+    "listing": listing,
     "number": number,
     "percent": percent,
     "plain": plain,

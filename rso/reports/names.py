@@ -1,0 +1,63 @@
+"""The names that people say: `method` and `task_name` in a summary."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from rso.environments.task import Task
+from rso.learners.catalog import DEFAULT
+from rso.reports.labels import describe
+from rso.studies.naming import look_up
+
+NAMES = {
+    "bellman": "Bellman",
+    "consistent": "Consistent Bellman",
+    "rso": "RSO",
+    "rso_stochastic": "RSO (random β)",
+    "rso_deterministic": "RSO (β = 1)",
+    "advantage": "Advantage learning",
+    "persistent_advantage": "Persistent advantage",
+    "clipped_advantage": "Clipped advantage",
+    "munchausen": "Munchausen",
+    "mellowmax": "Mellowmax",
+    "sarsa": "SARSA",
+    "expected_sarsa": "Expected SARSA",
+    "q_learning": "a table",
+    "tile_coding": "tiles",
+    "dqn": "DQN",
+    "reinforce": "REINFORCE",
+}
+_BETA_IN_NAME = {"rso_stochastic": "U[0, 2)", "rso_deterministic": "1"}
+
+
+def name_of(id: str, given: Mapping[str, str] | None = None) -> str:
+    return look_up(given or {}, id) or NAMES.get(id, id)
+
+
+def name_columns(keys: pd.DataFrame, given: Mapping[str, str]) -> pd.DataFrame:
+    """For a table of settings. A name says only what tells it from the others there."""
+    operators = {id: name_of(id, given) for id in keys["operator"].dropna().unique()}
+    for id, beta in _BETA_IN_NAME.items():  # a study can replace β, and then the name would lie
+        if (keys.loc[keys["operator"] == id, "beta"] != beta).any():
+            operators[id] = look_up(given, id) or id
+    learners = keys["learner"].map({id: name_of(id, given) for id in keys["learner"].unique()})
+    methods = keys["operator"].map(operators).fillna(learners)
+    with_operator = keys["operator"].notna()
+    if keys.loc[with_operator, "learner"].nunique() > 1:
+        methods = methods.mask(
+            with_operator & (keys["learner"] != DEFAULT.name), methods + " with " + learners
+        )
+    return pd.DataFrame({"method": methods, "task_name": _task_names(keys, given)})
+
+
+def _task_names(keys: pd.DataFrame, given: Mapping[str, str]) -> list[str]:
+    tasks = keys[list(Task.declared())]
+    varies = tasks.groupby("environment").nunique(dropna=False) > 1
+    varied = {id: list(varies.columns[row]) for id, row in varies.iterrows()}
+    names = []
+    for row in tasks.to_dict("records"):
+        id = row["environment"]
+        # Bounds belong to the task only where they set the size of its noise.
+        shown = [key for key in varied[id] if key != "bounds" or row["observation_noise"]]
+        names.append(", ".join([name_of(id, given), *describe(row, shown)]))
+    return names
