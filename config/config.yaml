@@ -19,6 +19,19 @@ studies:
 
   # Beyond the paper: `snakemake --cores 8 extended`.
 
+  # The paper's settings and those behind its remark on α and γ. Open claims get more seeds.
+  open_claims:
+    protocol: published
+    claims: replication
+    max_seeds: 160
+    operator: [bellman, rso_stochastic, rso_deterministic]
+    variants:
+      - {operator: *four, epsilon: [0.05, 0.1, 0.3], epsilon_decay: [on, off]}
+      - {operator: [bellman, consistent, rso_stochastic], epsilon: 0.5}
+      - {alpha: [0.1, 0.25]}
+      - {alpha_decay: 0.9995}
+      - {gamma: [0.8, 0.99, 1]}
+
   # The seven published settings, with each switch flipped.
   audit: &audit
     protocol: published
@@ -45,7 +58,7 @@ studies:
     gamma: [0.9, 0.99, 1]
     seeds: 4
   tuning_shortlist: {best_of: tuning, keep: 6}
-  tuned: {best_of: tuning_shortlist, seeds: 40}
+  tuned: {best_of: tuning_shortlist, seeds: 40, versus: bellman}
   original_candidates: {closest_of: tuning, keep: 6}
 
   beta_mean:
@@ -91,6 +104,7 @@ studies:
   environments:
     environment: [Acrobot-v1, CartPole-v1]
     operator: *four
+    versus: bellman
     alpha: 0.1
     gamma: 0.99
 

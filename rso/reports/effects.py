@@ -1,22 +1,27 @@
 """One picture of effects and their intervals: a panel for each group, and a line for each row."""
 
 import textwrap
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from rso.reports import style
 from rso.reports.labels import describe, swept_keys
+from rso.reports.pages.exhibit import Exhibit
 from rso.reports.selection import METHOD, leaders
 from rso.reports.study import Summarised, read_table
-from rso.statistics.estimates import DIRECTION
+from rso.reports.wording import with_interval
+from rso.statistics.estimates import DIRECTION, Estimate
+from rso.statistics.verdicts import judge_together
 
 MAX_ROWS = 240
 VERDICT_COLOURS = {
-    **dict.fromkeys(["better", "supported"], "#007A5E"),
-    **dict.fromkeys(["worse", "contradicted"], "#C44E00"),
+    **dict.fromkeys(["better", "supported", "agrees"], "#007A5E"),
+    **dict.fromkeys(["worse", "contradicted", "differs"], "#C44E00"),
     "equivalent": "#0072B2",
 }
 _LABEL_WIDTH = 30  # characters
@@ -67,6 +72,29 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     axis.locator_params(axis="x", nbins=5)
     axis.set(ylim=(len(rows) - 0.5, -0.5), xlabel=textwrap.fill(rows["axis"].iloc[0], 48))
     axis.set_title(textwrap.fill(rows["panel"].iloc[0], 40), loc="left", weight="bold")
+
+
+def judged(pairs: Mapping[tuple[str, str], tuple[ArrayLike, ArrayLike]], axis: str) -> pd.DataFrame:
+    """Rows for `draw`. `pairs` has (gains, the baseline's gains) by (panel, label)."""
+    rows = [
+        (*names, found.verdict, *found.gain, found.margin, axis)
+        for names, found in judge_together(pairs).items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["panel", "label", "verdict", *Estimate._fields, "margin", "axis"]
+    )
+
+
+def exhibit(rows: pd.DataFrame, caption: str, *header: str) -> Exhibit:
+    """The rows of `draw` as a table. `header` names the columns of the panel and the label."""
+    return Exhibit.of(
+        caption,
+        [*header, "Verdict", "Effect"],
+        (
+            [r.panel, r.label, r.verdict, with_interval(Estimate(r.mean, r.low, r.high, r.seeds))]
+            for r in rows.itertuples()
+        ),
+    )
 
 
 def in_order(verdicts: pd.DataFrame) -> pd.DataFrame:

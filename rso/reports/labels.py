@@ -11,6 +11,7 @@ from rso.learners.catalog import DEFAULT
 
 SEARCHED = ["epsilon", "epsilon_decay", "alpha", "alpha_decay", "gamma"]
 OF_A_TASK = Task.declared().keys() - {"bounds"}
+ARROWS = {"lower": "↓", "higher": "↑"}  # by `better`
 SYMBOLS = {
     "alpha": "α",
     "alpha_decay": "α decay",

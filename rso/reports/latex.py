@@ -3,9 +3,11 @@
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from string import ascii_letters
 
 import pandas as pd
 
+from rso.reports.labels import ARROWS
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.quick_look import notice
 from rso.reports.selection import leaders
@@ -13,7 +15,7 @@ from rso.reports.study import Summarised, read_table
 from rso.reports.wording import number, range_of
 from rso.statistics.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
 
-MAX_COLUMNS = 3  # of tasks. More would run off a page, so they go in blocks below each other.
+PAGE_WIDTH = 80  # characters. Tasks that would run off it go in blocks below each other.
 MARKS = {BETTER: "+", WORSE: "−", EQUIVALENT: "=", UNDECIDED: "?"}
 
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma"
@@ -39,10 +41,15 @@ def _escaped(character: str) -> str:
     """What plain LaTeX cannot set is shown by its code, so that the table still compiles."""
     if character in _ESCAPES or character.isascii():
         return _ESCAPES.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0] in ascii_letters and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return f"(U+{ord(character):04X})"
+
+
+def _stacked(cell: str) -> str:
+    lines = r"\\".join(map(escape, cell.split("\n")))
+    return rf"\shortstack[r]{{{lines}}}" if "\n" in cell else lines
 
 
 def tabular(
@@ -55,7 +62,7 @@ def tabular(
         lines.append(rf"\multicolumn{{{width}}}{{l}}{{\textbf{{{notice(scale)}}}}} \\")
     for block in blocks:
         header, *rows = (
-            " & ".join(map(escape, row)) + r" \\" for row in [block.header, *block.rows]
+            " & ".join(map(_stacked, row)) + r" \\" for row in [block.header, *block.rows]
         )
         lines += [r"\hline", header, r"\hline", *rows]
     return "\n".join([*lines, r"\hline", rf"\end{{{environment}}}", ""])
@@ -66,7 +73,7 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
     rows = leaders(study.summary).sort_index()
     marks = {} if verdicts is None else verdicts.set_index("folder")["verdict"].map(MARKS)
     cells = [_cell(row, marks.get(row["folder"])) for row in rows.to_dict("records")]
-    titles = rows["task_name"] + rows["better"].map({"lower": " ↓", "higher": " ↑"})
+    titles = rows["task_name"].str.replace(", ", "\n") + " " + rows["better"].map(ARROWS)
     grid = rows.assign(cell=cells, title=titles).pivot(
         index="method", columns="title", values="cell"
     )
@@ -80,7 +87,8 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
     if verdicts is not None and len(verdicts):
         key = ", ".join(f"({mark}) {verdict}" for verdict, mark in MARKS.items())
         caption += f" Against {verdicts['versus_method'].iloc[0]}: {key}."
-    step = 2 if titles.str.len().max() > 24 else MAX_COLUMNS
+    widest = max(len(line) for text in [*titles, *cells] for line in text.split("\n"))
+    step = max(1, (PAGE_WIDTH - rows["method"].str.len().max()) // (widest + 2))
     blocks = (
         grid.iloc[:, at : at + step].dropna(how="all") for at in range(0, grid.shape[1], step)
     )

@@ -1,4 +1,4 @@
-"""The names that people say: `method` and `task_name` in a summary."""
+"""A summary's `method` and `task_name`, which figures, tables and pages show."""
 
 from collections.abc import Mapping
 
@@ -7,31 +7,9 @@ import pandas as pd
 from rso.environments.task import Task
 from rso.learners.catalog import DEFAULT
 from rso.reports.labels import describe
-from rso.studies.naming import look_up
+from rso.studies.naming import look_up, name_of
 
-NAMES = {
-    "bellman": "Bellman",
-    "consistent": "Consistent Bellman",
-    "rso": "RSO",
-    "rso_stochastic": "RSO (random β)",
-    "rso_deterministic": "RSO (β = 1)",
-    "advantage": "Advantage learning",
-    "persistent_advantage": "Persistent advantage",
-    "clipped_advantage": "Clipped advantage",
-    "munchausen": "Munchausen",
-    "mellowmax": "Mellowmax",
-    "sarsa": "SARSA",
-    "expected_sarsa": "Expected SARSA",
-    "q_learning": "a table",
-    "tile_coding": "tiles",
-    "dqn": "DQN",
-    "reinforce": "REINFORCE",
-}
 _BETA_IN_NAME = {"rso_stochastic": "U[0, 2)", "rso_deterministic": "1"}
-
-
-def name_of(id: str, given: Mapping[str, str] | None = None) -> str:
-    return look_up(given or {}, id) or NAMES.get(id, id)
 
 
 def name_columns(keys: pd.DataFrame, given: Mapping[str, str]) -> pd.DataFrame:
@@ -41,7 +19,7 @@ def name_columns(keys: pd.DataFrame, given: Mapping[str, str]) -> pd.DataFrame:
         if (keys.loc[keys["operator"] == id, "beta"] != beta).any():
             operators[id] = look_up(given, id) or id
     learners = keys["learner"].map({id: name_of(id, given) for id in keys["learner"].unique()})
-    methods = keys["operator"].map(operators).fillna(learners)
+    methods = keys["operator"].map(operators).astype(object).fillna(learners)
     with_operator = keys["operator"].notna()
     if keys.loc[with_operator, "learner"].nunique() > 1:
         methods = methods.mask(

@@ -26,7 +26,7 @@ def ranked(summary: pd.DataFrame, by: str = "score") -> pd.DataFrame:
 
 
 def leaders(summary: pd.DataFrame) -> pd.DataFrame:
-    """A row for each method on each task, best first. It has no score if all its settings diverged."""
+    """A row for each method on each task, best first. If all diverged, it has no score."""
     return ranked(summary).drop_duplicates(["task", *METHOD])
 
 

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from rso.reports import style
 from rso.reports.labels import OF_A_TASK, SYMBOLS, describe, telling_keys
-from rso.reports.names import name_of
 from rso.reports.pages.exhibit import plain
 from rso.reports.quick_look import write_table
 from rso.reports.selection import METHOD, ranked
 from rso.reports.study import Summarised
+from rso.studies.naming import name_of
 
 MAX_PANELS = 48
 MAX_TICKS = 8
@@ -65,8 +65,8 @@ def draw(rows: pd.DataFrame, yardsticks: Mapping[str, float] | None = None) -> F
         style.draw_yardsticks(axis, yardsticks or {})
         ticks = range(0, len(values), -(-len(values) // MAX_TICKS))
         labels = [textwrap.shorten(plain(values[tick]), 24) for tick in ticks]
-        slant = {"rotation": 30, "ha": "right"} if len("".join(labels)) > 26 else {}
-        axis.set_xticks(ticks, labels, size=8, **slant)
+        is_crowded = len("".join(labels)) > 26
+        axis.set_xticks(ticks, labels, size=8, rotation=30 * is_crowded, rotation_mode="xtick")
         axis.set(xlabel=SYMBOLS.get(key, key), title=textwrap.fill(panel, 34) * (tasks > 1))
         if tasks > 1 or index % columns == 0:
             axis.set_ylabel(style.score_label(own["better"].iloc[0]))

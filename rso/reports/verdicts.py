@@ -24,7 +24,7 @@ COLUMNS = [
 def table(
     study: Summarised, pairs: Pairs, versus: str, looks: Sequence[int], margin: float | None = None
 ) -> pd.DataFrame:
-    """A row for each pair of a folder and its baseline's. `next_look` is set where seeds are due."""
+    """A row for each folder and its baseline's. `next_look` is set where seeds are due."""
     design, rows = Design(looks, len(pairs)), []
     for folder, baseline in pairs:
         ours, theirs, row = study.gains(folder), study.gains(baseline), study.rows.loc[folder]

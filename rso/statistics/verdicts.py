@@ -147,7 +147,7 @@ def _by_divergence(ours: np.ndarray, theirs: np.ndarray, design: Design) -> str:
 
 
 def _seeds_needed(gains: np.ndarray, margin: float, design: Design) -> int | None:
-    """If the mean and the spread stayed as they are."""
+    """If the mean and the spread stayed as they are. Two digits are all that this deserves."""
     if len(gains) < 2:
         return None
     size, spread = abs(gains.mean()), gains.std(ddof=1)
@@ -155,4 +155,5 @@ def _seeds_needed(gains: np.ndarray, margin: float, design: Design) -> int | Non
     while _reach(seeds, design.risk, 0) * spread / math.sqrt(seeds) > max(size, margin - size):
         if (seeds := math.ceil(1.2 * seeds)) > MOST_SEEDS:
             return None
-    return seeds
+    unit = 10 ** max(0, len(str(seeds)) - 2)
+    return math.ceil(seeds / unit) * unit

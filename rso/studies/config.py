@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
-from rso.errors import RsoError, suggestion
 from rso.environments.task import Task
+from rso.errors import RsoError, suggestion
 from rso.keys import (
     OPT_IN,
     Count,
@@ -26,7 +26,7 @@ from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
 from rso.operators.catalog import BUILT_IN, Definition, DefinitionOrTarget
 from rso.studies.grid import KEYS, Grid
-from rso.studies.naming import plain_name
+from rso.studies.naming import name_of, plain_name
 
 Definitions = dict[OperatorName, DefinitionOrTarget]
 
@@ -198,10 +198,10 @@ class Config(Section):
                 if word not in known:
                     hint = suggestion(word, known)
                     raise ValueError(f"studies.{name}.operator = {word!r}: {hint}")
-            self._check_verdicts(name, study)
+            self._check_versus(name, study)
         return self
 
-    def _check_verdicts(self, name: str, study: Study) -> None:
+    def _check_versus(self, name: str, study: Study) -> None:
         root = self.studies[self.ancestry(name)[-1]]
         operators = list(dict.fromkeys(o for grid in root.grids for o in grid.get("operator", ())))
         if study.versus and study.versus not in operators:
@@ -211,10 +211,6 @@ class Config(Section):
             )
         if study.versus and len(operators) == 1:
             raise ValueError(f"studies.{name}.versus: it has no other operator to judge")
-        if study.max_seeds and study.max_seeds < (seeds := len(study.seeds or self.seeds)):
-            raise ValueError(
-                f"studies.{name}.max_seeds = {study.max_seeds}: it starts with {seeds} seeds"
-            )
 
     @model_validator(mode="after")
     def _labels_resolve(self) -> Self:
@@ -231,8 +227,13 @@ class Config(Section):
         for key, (zero, one) in self.reference_scores.items():
             if zero == one:
                 raise ValueError(f"reference_scores.{key}: the two scores must differ")
-        if len(set(self.names.values())) < len(self.names):
-            raise ValueError("names: two things have the same name")
+        for study in self.studies.values():
+            for key in ("operator", "learner", "environment"):
+                ids = dict.fromkeys(id for grid in study.grids for id in grid.get(key, ()))
+                seen: dict[str, str] = {}
+                for id in ids:
+                    if (other := seen.setdefault(name_of(id, self.names), id)) != id:
+                        raise ValueError(f"names: {other} and {id} would have the same name")
         return self
 
 

@@ -51,7 +51,15 @@ class Expansion:
 
     def looks(self, name: str) -> list[int]:
         study = self.config.studies[name]
-        return rounds.looks(len(study.seeds or self.config.seeds), study.max_seeds)
+        seeds = len(study.seeds or self.config.seeds)
+        if study.versus and seeds > (study.max_seeds or seeds):
+            raise RsoError(
+                f"studies.{name}.max_seeds = {study.max_seeds}: it starts with {seeds} seeds"
+            )
+        # The paper's claims are about full-size trials, so a quick look spends no seeds on them.
+        return rounds.looks(
+            seeds, None if study.claims and self.config.scale < 1 else study.max_seeds
+        )
 
     def settings(self, name: str) -> list[Setting]:
         """The distinct settings of a study that follows up no other."""

@@ -1,4 +1,4 @@
-"""How a config's `names` and `reference_scores` find what they are about."""
+"""The names that people say, and how a config's own names find what they are about."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -6,6 +6,25 @@ from typing import TypeVar
 from rso.keys import as_word
 
 T = TypeVar("T")
+
+NAMES = {
+    "bellman": "Bellman",
+    "consistent": "Consistent Bellman",
+    "rso": "RSO",
+    "rso_stochastic": "RSO (random β)",
+    "rso_deterministic": "RSO (β = 1)",
+    "advantage": "Advantage learning",
+    "persistent_advantage": "Persistent advantage",
+    "clipped_advantage": "Clipped advantage",
+    "munchausen": "Munchausen",
+    "mellowmax": "Mellowmax",
+    "sarsa": "SARSA",
+    "expected_sarsa": "Expected SARSA",
+    "q_learning": "a table",
+    "tile_coding": "tiles",
+    "dqn": "DQN",
+    "reinforce": "REINFORCE",
+}
 
 
 def plain_name(id: str) -> str:
@@ -16,3 +35,7 @@ def plain_name(id: str) -> str:
 def look_up(entries: Mapping[str, T], id: str) -> T | None:
     wanted = as_word(plain_name(id))
     return next((each for key, each in entries.items() if as_word(plain_name(key)) == wanted), None)
+
+
+def name_of(id: str, given: Mapping[str, str] | None = None) -> str:
+    return look_up(given or {}, id) or NAMES.get(id, id)

@@ -1,14 +1,37 @@
+import shutil
+import subprocess
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from rso.reports import selection, style
+from rso.reports import aggregate, curves, effects, latex, selection, sensitivity, style, tuning
 from rso.reports.labels import labels
-from rso.papers.replication.latex import escape
+from rso.reports.names import name_columns
+from rso.reports.pages import study_answer, study_page
+from rso.reports.summary import keys_table
+from rso.studies.search import across_tasks
 from tests.helpers import settings
+from tests.reports.made_up import plan_of, summarised, verdicts_of
+
+BOTH = ["MountainCar-v0", "CartPole-v1"]  # lower is better on the first, and higher on the second
 
 
-def keys_of(**keys):
-    return pd.DataFrame([each.keys for each in settings(**keys)])
+@pytest.fixture
+def made_up(tmp_path):
+    def make(score, options=None, **keys):
+        plan = plan_of(studies={"s": {"operator": ["bellman", "rso"], **keys}})
+        study = summarised(tmp_path / "s", plan.candidates("s"), score, **options or {})
+        study.plan = plan
+        if "versus" in keys:
+            study.verdicts = verdicts_of(study, plan.candidates("s"), plan.config.studies["s"])
+        return study
+
+    return make
+
+
+def rso_by(difference):
+    return lambda keys: 150 + difference * (keys["operator"] == "rso")
 
 
 @pytest.mark.parametrize(
@@ -27,7 +50,21 @@ def keys_of(**keys):
     ],
 )
 def test_labels_name_just_what_differs(keys, expected):
-    assert labels(keys_of(**keys)) == expected
+    assert labels(keys_table(settings(**keys))) == expected
+
+
+def test_names_are_those_that_people_say_unless_they_would_lie():
+    def names(given=None, **keys):
+        table = name_columns(keys_table(settings(**keys)), given or {})
+        return (table["method"] + " on " + table["task_name"]).tolist()
+
+    assert names(operator="rso_deterministic") == ["RSO (β = 1) on MountainCar-v0"]
+    assert names(operator="rso_deterministic", beta=0.5) == ["rso_deterministic on MountainCar-v0"]
+    assert names({"Bellman": "Q", "mountaincar-v0": "a hill"}, reward_noise=[0, 2]) == [
+        "Q on a hill, reward_noise = 0",
+        "Q on a hill, reward_noise = 2",
+    ]
+    assert names(learner=["q_learning", "tile_coding"])[1] == "Bellman with tiles on MountainCar-v0"
 
 
 def test_every_method_keeps_a_colour_of_its_own():
@@ -36,18 +73,155 @@ def test_every_method_keeps_a_colour_of_its_own():
     assert style.colours(["bellman"])["bellman"] == style.colours(methods)["bellman"]
 
 
-def test_latex_gets_text():
-    assert escape(r"a_b 5% \input{x}") == r"a\_b 5\% \textbackslash{}input\{x\}"
+@pytest.mark.parametrize(
+    ("difference", "verdicts", "sentence"),
+    [
+        (
+            -20,
+            ["better", "worse"],
+            "better than Bellman on MountainCar-v0, and worse on CartPole-v1",
+        ),
+        (
+            20,
+            ["worse", "better"],
+            "better than Bellman on CartPole-v1, and worse on MountainCar-v0",
+        ),
+        (0, ["equivalent"] * 2, "equivalent to Bellman on MountainCar-v0 and CartPole-v1"),
+    ],
+)
+def test_verdicts_follow_each_tasks_direction(made_up, difference, verdicts, sentence):
+    study = made_up(rso_by(difference), environment=BOTH, versus="bellman")
+    assert study.verdicts["verdict"].tolist() == verdicts
+    assert study.verdicts["difference"].tolist() == pytest.approx([difference] * 2)
+    assert study_answer.of_verdicts(study.verdicts) == [f"RSO is {sentence}."]
+    drawn = effects.of_verdicts(study, study.verdicts)
+    assert drawn["mean"].tolist() == pytest.approx([-difference, difference])
+    assert (drawn["low"] <= drawn["mean"]).all()
 
 
-def test_best_follows_the_direction_of_each_task():
-    summary = keys_of(environment=["MountainCar-v0", "CartPole-v1"], alpha=[0.1, 0.2])
-    summary = summary.assign(score=[1, 2, 1, 2], better=["lower", "lower", "higher", "higher"])
+@pytest.mark.parametrize(
+    ("difference", "sentence"),
+    [
+        (-20, "RSO wins most often: in both comparisons."),
+        (20, "No operator is shown to beat Bellman."),
+    ],
+)
+def test_many_verdicts_are_counted(made_up, difference, sentence):
+    keys = {"operator": ["bellman", "rso", "sarsa"], "alpha": [0.1, 0.2], "versus": "bellman"}
+    first, second = study_answer.of_verdicts(made_up(rso_by(difference), **keys).verdicts)
+    word = "better" if difference < 0 else "worse"
+    assert first == f"Of 4 comparisons with Bellman, 2 are {word} and 2 are equivalent."
+    assert second == sentence
+
+
+def test_each_learner_and_noise_level_is_judged_apart(made_up):
+    def score(keys):
+        helps = keys["learner"] == "tile_coding" and keys["reward_noise"]
+        return rso_by(-20 if helps else 20)(keys)
+
+    keys = {"learner": ["q_learning", "tile_coding"], "reward_noise": [0, 1], "versus": "bellman"}
+    assert made_up(score, **keys).verdicts["verdict"].tolist() == [*["worse"] * 3, "better"]
+
+
+def test_a_diverged_setting_is_last_everywhere(made_up):
+    def score(keys):
+        return np.nan if (keys["operator"], keys["seed"]) == ("rso", 3) else rso_by(-50)(keys)
+
+    study = made_up(score, versus="bellman")
+    assert study.verdicts[["verdict", "note"]].to_numpy().tolist() == [
+        ["undecided", "diverged on 1 of 20 seeds"]
+    ]
+    assert selection.best(study.summary)["operator"].tolist() == ["bellman"]
+    assert aggregate.normalised(study, {})["RSO"].max() == 0
+    assert latex.operators_by_tasks(study)[0].rows[1] == ["RSO", "diverged"]
+
+
+def test_best_follows_the_direction_of_each_task_and_the_measure(made_up):
+    def score(keys):
+        return {"score": 100 * keys["alpha"], "area": -keys["alpha"]}
+
+    summary = made_up(score, operator="rso", environment=BOTH, alpha=[0.1, 0.2]).summary
     assert selection.best(summary)["alpha"].tolist() == [0.1, 0.2]
+    assert selection.best(summary, by="area")["alpha"].tolist() == [0.2, 0.1]
 
 
-def test_the_closest_setting_must_be_close_for_every_operator():
-    summary = keys_of(operator=["bellman", "rso"], alpha=[0.1, 0.2]).assign(score=[10, 13, 30, 24])
-    ranked = selection.distances(summary, pd.Series({"bellman": 10, "rso": 20}))
-    assert ranked["alpha"].tolist() == [0.2, 0.2, 0.1, 0.1]
-    assert ranked["distance"].iloc[0] == pytest.approx(12.5**0.5)
+def test_one_setting_for_all_tasks_is_a_compromise_whatever_their_units(made_up):
+    scores = {
+        BOTH[0]: {0.1: 100, 0.2: 104, 0.3: 108, 0.4: 112},
+        BOTH[1]: {0.1: 0, 0.2: 2000, 0.3: 1000, 0.4: 9000},
+    }
+    study = made_up(
+        lambda k: scores[k["environment"]][k["alpha"]], environment=BOTH, alpha=[0.1, 0.2, 0.3, 0.4]
+    )
+    chosen = selection.best_for_all_tasks(study, across_tasks(study.plan.points("s")))
+    assert chosen["alpha"].tolist() == [0.2] * 4
+    assert chosen["bins"].nunique() == 2  # each environment keeps its own default
+
+
+@pytest.mark.parametrize(("difference", "first"), [(-20, "rso"), (20, "bellman")])
+def test_the_aggregate_puts_the_better_operator_first(made_up, difference, first):
+    study = made_up(rso_by(difference), environment=["MountainCar-v0", "Acrobot-v1"])
+    table = aggregate.table(study, aggregate.normalised(study, {}), "rank")
+    assert table["operator"].iloc[0] == first
+    assert table["iqm"].tolist() == pytest.approx([0.75, 0.25])
+    references = dict.fromkeys(["MountainCar-v0", "acrobot-v1"], (200, 100))
+    assert aggregate.normalised(study, references)["RSO"].mean() == pytest.approx(
+        0.5 - difference / 100
+    )
+
+
+def test_sensitivity_takes_the_best_of_the_other_keys_and_never_of_the_noise(made_up):
+    def score(keys):
+        return 100 * keys["alpha"] + 10 * keys["epsilon"] + 1000 * keys["reward_noise"]
+
+    keys = {"operator": "rso", "alpha": [0.1, 0.2], "epsilon": [0.3, 0.1], "reward_noise": [0, 1]}
+    rows = sensitivity.table(made_up(score, **keys)).set_index("key")["score"]
+    assert rows["alpha"].tolist() == pytest.approx([11, 21, 1011, 1021])
+    assert rows["reward_noise"].tolist() == pytest.approx([11, 1011])
+
+
+@pytest.mark.parametrize(
+    ("keys", "chosen_by", "said", "unsaid"),
+    [
+        ({}, None, "Nothing was tuned.", "budgets differ"),
+        ({"alpha": [0.1, 0.2]}, None, "Nothing was tuned on separate seeds", "budgets differ"),
+        ({"alpha": [0.1, 0.2]}, "area", "tried 2 settings on 20 seeds", "Nothing was tuned"),
+        ({"beta": [0.5, 0.9, 1]}, "score", "1 for Bellman; 3 for RSO", "Nothing was tuned"),
+    ],
+)
+def test_the_page_says_how_fair_the_contest_was(made_up, keys, chosen_by, said, unsaid):
+    study = made_up(rso_by(20), **keys)
+    text = " ".join(study_answer.fairness(study, tuning.table(study), chosen_by, False))
+    assert said in text
+    assert unsaid not in text
+
+
+def test_a_large_sweep_shows_every_operator_at_its_best(made_up):
+    alphas = [step / 150 for step in range(1, 151)]
+    study = made_up(lambda k: 300 - 100 * k["alpha"], {"seeds": 2, "whole": True}, alpha=alphas)
+    (axis,) = curves.draw(study, {}).axes
+    assert [line.get_label() for line in axis.lines] == ["Bellman", "RSO"]
+    rows = study_page._scores(study, ["alpha"]).rows
+    assert len(rows) == study_page.MAX_ROWS
+    assert {(row[1], row[2]) for row in rows[:2]} == {("Bellman", "α = 1"), ("RSO", "α = 1")}
+
+
+def test_latex_gets_text():
+    assert latex.escape(r"a_b 5% \input{x}") == r"a\_b 5\% \textbackslash{}input\{x\}"
+    assert latex.escape("é中") == r"\'{e}(U+4E2D)"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_table_compiles_and_fits_a_page_whatever_the_names(made_up, tmp_path):
+    options = {"names": {"rso": r"a_b 5% \x{ & βτ é中 ^~#$"}, "scale": 0.5}
+    study = made_up(rso_by(9), options, environment=BOTH, reward_noise=[0, 1], versus="bellman")
+    latex.write(study.folder / "summary.csv", tmp_path / "table.tex", study.folder / "verdicts.csv")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[a4paper]{article}\setlength{\textwidth}{16cm}\begin{document}"
+        r"\begin{table}\input{table}\end{table}\end{document}"
+    )
+    command = ["pdflatex", "-halt-on-error", "paper"]
+    log = subprocess.run(command, cwd=tmp_path, check=True, input=b"", capture_output=True).stdout
+    assert b"Overfull" not in log
+    assert "quick look" in (tmp_path / "table.tex").read_text().splitlines()[1]
+    assert pd.read_csv(study.folder / "verdicts.csv").columns[0] == "quick_look"

@@ -5,16 +5,23 @@ SWITCHES = ["gap_term", "exploration", "cells", "initial_q", "terminal", "textbo
 
 # The studies behind each question.
 QUESTIONS = {
+    "tuning": ["sweep", "tuning", "tuning_shortlist", "tuned"],
+    "claims": ["open_claims"],
     "audit": ["audit", *expand("audit_{switch}", switch=SWITCHES)],
     "original": ["tuning", "original_candidates"],
     "epsilon": ["sensitivity_epsilon"],
     "beta": ["beta_mean", "beta_spread"],
-    "tuning": ["tuning", "tuning_shortlist", "tuned"],
     "sensitivity": expand("sensitivity_{knob}", knob=KNOBS),
     "environments": ["environments"],
     "theory": [],
     "planes": ["planes"],
     "reinforce": ["reinforce", "reinforce_confirmed"],
+}
+OTHER_TABLES = {
+    "tuning": ["results/studies/tuned/verdicts.csv"],
+    "claims": ["results/claims.csv"],
+    "environments": ["results/studies/environments/verdicts.csv"],
+    "theory": ["results/theory.csv"],
 }
 EXTENDED = list(dict.fromkeys(study for studies in QUESTIONS.values() for study in studies))
 
@@ -25,7 +32,7 @@ rule question:
         summaries=lambda wildcards: summaries(*QUESTIONS[wildcards.name]),
         published=PUBLISHED,
         yardsticks="results/yardsticks.csv",
-        theory=lambda wildcards: ["results/theory.csv"] if wildcards.name == "theory" else [],
+        tables=lambda wildcards: OTHER_TABLES.get(wildcards.name, []),
     output:
         **figure("results/extended/{name}", "Extended", caption="question"),
         table="results/extended/{name}.csv",
@@ -37,9 +44,12 @@ rule question:
     localrule: True
     resources:
         analysts=1,
+    params:
+        looks=asking(lambda name: RUN.plan.expansion.looks("open_claims") * (name == "claims")),
     run:
         settings = RUN.settings(*QUESTIONS[wildcards.name])
-        call("rso.papers.extended.answer:write", log, input, output, wildcards, settings=settings)
+        function = "rso.papers.extended.answer:write"
+        call(function, log, input, output, wildcards, params, settings=settings)
 
 
 rule tuned:

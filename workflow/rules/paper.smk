@@ -58,7 +58,21 @@ rule claims:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.claims:write", log, input, output)
+        call("rso.papers.replication.judging:write", log, input, output)
+
+
+rule claims_figure:
+    input:
+        claims="results/claims.csv",
+    output:
+        **figure("results/claims", "Figures"),
+    log:
+        "logs/claims_figure.log",
+    localrule: True
+    resources:
+        analysts=1,
+    run:
+        call("rso.papers.replication.answer:write_picture", log, input, output)
 
 
 rule latex:
@@ -80,7 +94,7 @@ rule paper_report:
     input:
         details(*PAPER),
         summaries=summaries(*PAPER),
-        figures=expand("results/{name}.png", name=FIGURES),
+        figures=expand("results/{name}.png", name=[*FIGURES, "claims"]),
         tables=rules.latex.input.tables,
         worked=rules.orchard.output,
         yardsticks="results/yardsticks.csv",

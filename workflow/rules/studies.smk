@@ -27,7 +27,14 @@ rule summarise:
         names=asking(lambda study: RUN.config.names),
     run:
         trials = RUN.finished(wildcards.study)
-        call("rso.reports.summary:write", log, output, trials=trials, scale=params.scale, names=params.names)
+        call(
+            "rso.reports.summary:write",
+            log,
+            output,
+            trials=trials,
+            scale=params.scale,
+            names=params.names,
+        )
 
 
 checkpoint choose:

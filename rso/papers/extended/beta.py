@@ -1,106 +1,46 @@
 """Sweep β's mean, and its spread at a fixed mean."""
 
+from functools import partial
+
 import pandas as pd
-from matplotlib.figure import Figure
 
-from rso.papers.extended.answer import Answer, Evidence, columns, together, worded
-from rso.reports import style
-from rso.reports.labels import listing
-from rso.reports.pages.exhibit import Exhibit, interval
-from rso.statistics.estimates import number
+from rso.papers.extended.answer import Answer, Evidence, standing
+from rso.reports import effects
+from rso.reports.wording import number, some_of
+from rso.statistics.verdicts import BETTER, WORSE
 
-_MARKERS = {"constant": "o", "uniform": "s", "two-point": "^", "scaled beta": "D"}
-_COLOURS = {"constant": "rso_deterministic", "uniform": "rso_stochastic"}
-
-
-def _kind(beta: str) -> str:
-    return {"U": "uniform", "T": "two-point", "B": "scaled beta"}.get(beta[0], "constant")
+CONSTANT, RANDOM = "A constant β, against the lowest", "A random β, against a constant of its mean"
 
 
 def answer(evidence: Evidence) -> Answer:
-    studies = evidence.studies
-    table = pd.concat(
-        study.summary.assign(
-            study=name,
-            kind=study.summary["beta"].map(_kind),
-            # Past a mean of 1 the gap grows without bound, and one seed would dominate a mean.
-            median_gap=study.summary["folder"].map(study.scores.groupby("folder")["gap"].median()),
-        )
-        for name, study in studies.items()
-    ).reset_index(drop=True)
-    scores = [studies[row.study].by_seed(row.folder) for row in table.itertuples()]
-    constants = table[table["kind"] == "constant"].drop_duplicates("beta_mean")
-    constant_at = dict(zip(constants["beta_mean"], constants.index, strict=True))
-    first, best, last = (
-        constants["beta_mean"].idxmin(),
-        constants["score"].idxmin(),
-        constants["beta_mean"].idxmax(),
+    studies = evidence.studies.values()
+    rows = pd.concat(study.summary for study in studies).drop_duplicates("folder")
+    gains = {folder: study.gains(folder) for study in studies for folder in study.rows.index}
+    constants = rows[rows["beta_sd"] == 0].set_index("beta_mean", drop=False).sort_index()
+    randoms = rows[(rows["beta_sd"] > 0) & rows["beta_mean"].isin(constants.index)]
+    lowest = constants.iloc[0]
+    pairs = [(CONSTANT, row, lowest["folder"]) for row in constants.iloc[1:].itertuples()]
+    pairs += [(RANDOM, r, constants.at[r.beta_mean, "folder"]) for r in randoms.itertuples()]
+    table = effects.judged(
+        {(panel, f"β = {r.beta}"): (gains[r.folder], gains[other]) for panel, r, other in pairs},
+        "Steps saved",
     )
-    randoms = table[(table["kind"] != "constant") & table["beta_mean"].isin(constant_at)]
-    costs = together(
-        {
-            index: scores[index] - scores[constant_at[mean]]
-            for index, mean in randoms.drop_duplicates("beta")["beta_mean"].items()
-        }
-    )
-    # The best constant was picked from them all, so all of them count as comparisons.
-    gains = together({index: scores[first] - scores[index] for index in constants.index})
-    table = table.join(pd.DataFrame({i: columns(c, "cost") for i, c in costs.items()}).T)
-    beta, gap = table["beta"], table["median_gap"].map(number)
-    harmful, helpful = ([beta[i] for i, cost in costs.items() if cost.sign == s] for s in (1, -1))
+    of_means, of_spreads = table[table["panel"] == CONSTANT], table[table["panel"] == RANDOM]
+    best = of_means.sort_values("mean", ascending=False).iloc[0]
+    helps, hurts = ((of_spreads["verdict"] == verdict).sum() for verdict in (BETTER, WORSE))
+    matters = of_means["verdict"].isin([BETTER, WORSE]).any()
+    # Past a mean of 1 the gap grows without bound, and one seed would dominate a mean.
+    gaps = pd.concat(study.scores["gap"] for study in studies).groupby("folder").median()
+    first, last = (number(gaps[folder]) for folder in constants["folder"].iloc[[0, -1]])
     findings = [
-        f"The mean {worded(gains[best], 'matters', 'matters', 'has no clear effect')}: the best "
-        f"constant, β = {beta[best]}, gains {gains[best]} steps over β = {beta[first]}. Against a "
-        f"constant of the same mean, a random β is clearly better in {len(helpful)} of "
-        f"{len(costs)} comparisons, and clearly worse in {len(harmful)}.",
-        f"Clearly better than the constant: {listing(helpful)}. Clearly worse: {listing(harmful)}.",
-        f"The measured action gap is {gap[first]} at β = {beta[first]}, {gap[best]} at "
-        f"β = {beta[best]}, and {gap[last]} at β = {beta[last]}, where the score is "
-        f"{interval(table.loc[last])}. A mean above 1 is outside RSO's conditions.",
+        f"The mean {'matters' if matters else 'has no clear effect'}, and randomness "
+        f"{'can help' if helps else 'is never shown to help'}.",
+        f"The best constant, {best['label']}, {standing(best, f'β = {lowest.beta}')}. A random β "
+        f"beats a constant of the same mean in {some_of(helps, len(of_spreads), 'comparison')}, "
+        f"and trails it in {hurts or 'none'}.",
+        f"The median action gap is {first} at β = {lowest['beta']}, and {last} at "
+        f"β = {constants['beta'].iloc[-1]}. A mean above 1 is outside RSO's conditions.",
     ]
-    exhibit = Exhibit.of(
-        "Scores, the cost of randomness against a constant of the same mean, and the median over "
-        "seeds of the mean action gap in test episodes.",
-        ["β", "Mean", "SD", "Score", "Cost of randomness", "Action gap"],
-        (
-            [
-                row["beta"],
-                f"{row['beta_mean']:.3g}",
-                f"{row['beta_sd']:.2g}",
-                interval(row),
-                interval(row, "cost", "cost_"),
-                number(row["median_gap"]),
-            ]
-            for row in table.drop_duplicates("beta").to_dict("records")
-        ),
-    )
-    kept = ["study", "beta", "beta_mean", "beta_sd", "score", "ci_low", "ci_high", "median_gap"]
-    return Answer(
-        "Is it β's mean or its randomness that matters?",
-        findings,
-        _figure(table, evidence),
-        "The score and the measured action gap, by β's mean and by its spread.",
-        table[[*kept, *table.filter(like="cost")]],
-        exhibit,
-    )
-
-
-def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
-    figure, axes = style.panels(4, 2, sharex="col", sharey="row")
-    fixed_mean = table.loc[table["study"] == "beta_spread", "beta_mean"].mean()
-    sweeps = {
-        "beta_mean": ("beta_mean", "Mean of β"),
-        "beta_spread": ("beta_sd", f"Standard deviation of β, at mean {fixed_mean:g}"),
-    }
-    for column, (study, (key, label)) in enumerate(sweeps.items()):
-        top, bottom = axes[column], axes[column + 2]
-        for kind, rows in table[table["study"] == study].sort_values(key).groupby("kind"):
-            colour = style.COLOURS.get(_COLOURS.get(kind, ""), style.GREY)
-            look = {"color": colour, "marker": _MARKERS[kind], "linestyle": "-"}
-            style.draw_scores(top, rows[key], rows, label=f"{kind} β", **look)
-            bottom.plot(rows[key], rows["median_gap"], color=colour, marker=_MARKERS[kind])
-        style.draw_yardsticks(top, evidence.yardsticks)
-        style.use_log_scale(bottom, "y")
-        top.set_ylabel(style.STEPS)
-        bottom.set(xlabel=label, ylabel="Action gap")
-    return figure
+    question, caption = "Is it β's mean or its randomness that matters?", "The gain from each β."
+    exhibit = effects.exhibit(table, caption, "Comparison", "β")
+    return Answer(question, findings, partial(effects.draw, table), caption, table, exhibit)

@@ -1,86 +1,77 @@
 """Search for one setting that gives all three of the original paper's scores."""
 
-import numpy as np
+from collections.abc import Sequence
+from functools import partial
+
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rso.papers.extended.answer import Answer, Evidence
-from rso.papers.extended.audit import AGREEMENT
 from rso.papers.replication.closest import distances, original_scores
-from rso.reports import style
-from rso.reports.labels import SEARCHED, describe, listing
-from rso.reports.pages.exhibit import Exhibit, interval
-from rso.statistics.estimates import number, standard_errors_from
+from rso.reports import effects
+from rso.reports.labels import SEARCHED, describe
+from rso.reports.study import Summarised
+from rso.reports.wording import counted, listing, number, some_of
+from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE, Design, judge_against_published
+
+AGREES, DIFFERS, OPEN = "agrees", "differs", "open"
+
+
+def against_original(study: Summarised, evidence: Evidence, keys: Sequence[str]) -> pd.DataFrame:
+    """Rows for `effects.draw`: a panel for each operator, with the closest setting first."""
+    original, trials = (
+        original_scores(evidence.published.table),
+        evidence.published.defaults[0]["trials"],
+    )
+    settings, rows = distances(study.summary, original), []
+    for row in settings.to_dict("records"):
+        scores, published = study.by_seed(row["folder"]), original[row["operator"]]
+        found = judge_against_published(
+            scores, published, trials, Design([len(scores)], len(settings))
+        )
+        rows.append(
+            {
+                "panel": f"{row['method']}, against {published:.2f}",
+                "label": ", ".join(describe(row, keys)),
+            }
+            | {
+                "verdict": {EQUIVALENT: AGREES, BETTER: DIFFERS, WORSE: DIFFERS}.get(
+                    found.verdict, OPEN
+                )
+            }
+            | found.gain._asdict()
+            | {key: row[key] for key in ("operator", "score", "distance")}
+        )
+    return pd.DataFrame(rows).assign(axis="Our steps less the original's")
+
+
+def agreeing(table: pd.DataFrame) -> list[str]:
+    """The settings that give all of the original's scores."""
+    agrees = (table["verdict"] == AGREES).groupby(table["label"], sort=False).all()
+    return list(agrees.index[agrees])
+
+
+def closest(table: pd.DataFrame) -> str:
+    rows = table[table["label"] == table["label"].iloc[0]]
+    return f"The closest is {rows['label'].iloc[0]}, with {listing(map(number, rows['score']))}."
 
 
 def answer(evidence: Evidence) -> Answer:
     search, confirmed = evidence.studies["tuning"], evidence.studies["original_candidates"]
     original = original_scores(evidence.published.table)
+    table = against_original(confirmed, evidence, SEARCHED)
+    found, count = agreeing(table), table["label"].nunique()
+    searched = distances(search.summary, original)["candidate"].nunique()
     trials = evidence.published.defaults[0]["trials"]
-    table = distances(confirmed.summary, original)
-    table["original"] = table["operator"].map(original)
-    table["z"] = [
-        standard_errors_from(score, trials, confirmed.by_seed(setting))
-        for score, setting in table[["original", "folder"]].to_numpy()
-    ]
-    table["candidate"] = [", ".join(describe(row, SEARCHED)) for row in table.to_dict("records")]
-    candidates = table.groupby("candidate", sort=False)
-    agreeing = [name for name, rows in candidates if (rows["z"].abs() <= AGREEMENT).all()]
-    searched = distances(search.summary, original)
-    first = ", ".join(describe(searched.iloc[0], SEARCHED))
-    name, closest = next(iter(candidates))
-
-    def scores(candidate: str) -> str:
-        return listing(list(map(number, candidates.get_group(candidate)["score"])))
-
     findings = [
-        f"The search's closest setting is {first}. On fresh seeds it scores {scores(first)}. Of "
-        f"its closest {len(candidates)}, {len(agreeing)} give all three scores within {AGREEMENT} "
-        "standard errors there.",
-        f"The closest on the fresh seeds, and a little flattered by being picked on them, is "
-        f"{name}, with {scores(name)}.",
-        f"We searched {searched['candidate'].nunique()} settings on "
-        f"{search.summary['trials'].iloc[0]} seeds, and confirmed on {closest['trials'].iloc[0]} "
-        "others. These are candidates and not proof: many settings can give similar scores, and "
-        "the original's program may differ in ways that we did not search. We take its scores to "
-        f"be means of {trials} trials.",
+        f"Other hyperparameters {'can explain it' if found else 'are not shown to explain it'}: on "
+        f"fresh seeds, we get all three scores from {some_of(len(found), count, 'candidate')}.",
+        f"{closest(table)} It was picked on these seeds, which flatters it a little.",
+        f"The candidates are the closest of {searched} settings, searched on "
+        f"{counted(search.summary['trials'].min(), 'seed')}. They are no proof: many settings can "
+        "give similar scores, and the original's program may differ in ways that we did not "
+        f"search. We take its scores to be means of {trials} trials.",
     ]
-    exhibit = Exhibit.of(
-        "The candidates on fresh seeds, closest first. The distance is the root mean square of "
-        "the three differences, and z is one difference in standard errors.",
-        ["Candidate", "Distance", "Operator", "Ours", "Original", "z"],
-        (
-            [
-                row["candidate"],
-                number(row["distance"]),
-                row["operator"],
-                interval(row),
-                f"{row['original']:.2f}",
-                number(row["z"]),
-            ]
-            for row in table.to_dict("records")
-        ),
-    )
-    kept = ["operator", *SEARCHED, "score", "ci_low", "ci_high", "original", "z", "distance"]
-    return Answer(
-        f"Why did the original score {listing([f'{score:.2f}' for score in original])}?",
-        findings,
-        _figure(table, evidence),
-        "The candidates on fresh seeds. The solid lines are the original's scores.",
-        table[kept],
-        exhibit,
-    )
-
-
-def _figure(table: pd.DataFrame, evidence: Evidence) -> Figure:
-    figure, (axis,) = style.panels(1, 1, height=3.4)
-    figure.set_figwidth(8.5)
-    names = table["candidate"].unique()
-    for index, (operator, rows) in enumerate(table.groupby("operator", sort=False)):
-        colour, at = style.COLOURS[operator], np.arange(len(rows)) + 0.2 * (index - 1)
-        axis.axvline(rows["original"].iloc[0], color=colour, linewidth=0.8)
-        style.draw_scores_across(axis, at, rows, color=colour, label=operator)
-    style.draw_yardsticks(axis, evidence.yardsticks, vertical=True)
-    axis.set_yticks(range(len(names)), names)
-    axis.set(xlabel=style.STEPS, ylim=(len(names) - 0.5, -0.5))
-    return figure
+    question = f"Why did the original score {listing(f'{score:.2f}' for score in original)}?"
+    caption = "The candidates on fresh seeds, closest first."
+    exhibit = effects.exhibit(table, caption, "Operator", "Candidate")
+    return Answer(question, findings, partial(effects.draw, table), caption, table, exhibit)

@@ -1,17 +1,19 @@
 """REINFORCE's step size and baseline, on three environments."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import softmax
 
-from rso.papers.extended.answer import Answer, Evidence, together
+from rso.papers.extended.answer import Answer, Evidence
 from rso.reports import style
-from rso.reports.labels import listing
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.planes import kept_table
 from rso.reports.study import Summarised
-from rso.statistics.estimates import DIRECTION, estimate, number
+from rso.reports.wording import listing, some_of
+from rso.statistics.verdicts import BETTER, WORSE, judge_together
 
 CORRIDOR = "ShortCorridor-v0"
 BEST_CHANCE_OF_RIGHT = 2 - 2**0.5  # Sutton and Barto, example 13.1
@@ -25,27 +27,30 @@ def answer(evidence: Evidence) -> Answer:
         "At its best setting, on fresh seeds, it "
         + listing([_outcome(row) for row in winners])
         + ".",
-        *(
-            _step_sizes(name, rows)
-            for name, rows in study.summary.groupby("environment", sort=False)
-        ),
         _baseline(study),
-        "Returns are discounted in training by "
-        + listing([f"γ = {row['gamma']:g} on {row['environment']}" for row in winners])
-        + ".",
         *(_corridor(confirmed, row) for row in winners if row["environment"] == CORRIDOR),
         *(_failure(confirmed, row) for row in winners if _fails(row)),
     ]
-    kept = ["environment", "alpha", "baseline", "score", "ci_low", "ci_high", "better", "truncated"]
+    kept = [
+        "environment",
+        "alpha",
+        "gamma",
+        "baseline",
+        "score",
+        "ci_low",
+        "ci_high",
+        "better",
+        "truncated",
+    ]
     table = pd.concat(
         [confirmed.summary[kept].assign(seeds="fresh"), study.summary[kept].assign(seeds="search")]
     )
     exhibit = Exhibit.of(
         "Test scores of the sampled policy.",
-        ["Environment", "Seeds", "α", "Baseline", "Score", "Better", "Hit the time limit"],
+        ["Environment", "Seeds", "α", "γ", "Baseline", "Score", "Better", "Timed out"],
         (
             [
-                *(plain(row[key]) for key in ("environment", "seeds", "alpha")),
+                *(plain(row[key]) for key in ("environment", "seeds", "alpha", "gamma")),
                 "yes" if row["baseline"] else "no",
                 interval(row),
                 row["better"],
@@ -55,8 +60,8 @@ def answer(evidence: Evidence) -> Answer:
         ),
     )
     caption = "REINFORCE's test score by step size, with and without a learned baseline."
-    figure = _figure(study, evidence)
-    return Answer("What does REINFORCE learn?", findings, figure, caption, table, exhibit)
+    draw = partial(_figure, study, evidence)
+    return Answer("What does REINFORCE learn?", findings, draw, caption, table, exhibit)
 
 
 def _fails(row: pd.Series) -> bool:
@@ -69,47 +74,24 @@ def _outcome(row: pd.Series) -> str:
     )
 
 
-def _step_sizes(environment: str, rows: pd.DataFrame) -> str:
-    if np.ptp(rows["score"]) == 0:
-        return f"On {environment}, every setting scores {number(rows['score'].iloc[0])}."
-    gain = rows["score"] * rows["better"].map(DIRECTION)
-    best = rows.loc[gain.idxmax()]
-    alike = rows[rows["baseline"] == best["baseline"]].sort_values("alpha")
-    ends = [
-        f"{number(row['score'])} at α = {row['alpha']:g}"
-        for _, row in alike.iloc[[0, -1]].iterrows()
-    ]
-    return (
-        f"On {environment}, the search's best is {number(best['score'])}, at α = {best['alpha']:g} "
-        f"{'with' if best['baseline'] else 'without'} the baseline. At the ends of the range of "
-        f"step sizes, that becomes {listing(ends)}."
-    )
-
-
 def _baseline(study: Summarised) -> str:
-    gains = together(
-        {
-            row.folder: (
-                study.by_seed(row.folder)
-                - study.of(environment=row.environment, alpha=row.alpha, baseline=False)
-            )
-            * DIRECTION[row.better]
-            for row in study.where(baseline=True).itertuples()
-        }
-    )
-    signs = [gain.sign for gain in gains.values()]
-    return (
-        f"The baseline clearly helps at {signs.count(1)} of {len(signs)} pairs of environment and "
-        f"step size, and clearly hurts at {signs.count(-1)}."
-    )
+    pairs = {
+        row.folder: (
+            study.gains(row.folder),
+            study.gains(study.find(environment=row.environment, alpha=row.alpha, baseline=False)),
+        )
+        for row in study.where(baseline=True).itertuples()
+    }
+    verdicts = [found.verdict for found in judge_together(pairs).values()]
+    helps, hurts = some_of(verdicts.count(BETTER), len(pairs), "setting"), verdicts.count(WORSE)
+    return f"A learned baseline clearly helps in {helps}, and clearly hurts in {hurts or 'none'}."
 
 
 def _corridor(study: Summarised, row: pd.Series) -> str:
     seeds = study.by_seed(row["folder"]).index
     chances = np.array([softmax(kept_table(row["folder"], seed)[0, :, 0])[1] for seed in seeds])
-    found = estimate(chances)
     return (
-        f"In the corridor, the final policy goes right with probability {found.mean:.3f} on "
+        f"In the corridor, the final policy goes right with probability {chances.mean():.3f} on "
         f"average, from {chances.min():.3f} to {chances.max():.3f} across seeds. The best policy "
         f"does so with probability {BEST_CHANCE_OF_RIGHT:.3f}."
     )

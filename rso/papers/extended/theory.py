@@ -1,84 +1,95 @@
 """Report the exact checks of optimality and of the action gap."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from rso.papers.extended.answer import Answer, Evidence
 from rso.reports import style
-from rso.reports.labels import listing
-from rso.reports.pages.exhibit import Exhibit, plain
-from rso.statistics.estimates import number
+from rso.reports.pages.exhibit import Exhibit
+from rso.reports.wording import listing, number
+from rso.studies.naming import NAMES
 
+RSOS, CONTROL = ["rso_stochastic", "rso_deterministic"], "rso_too_strong"
 _WIDER = 1.001  # beyond rounding
 
 
+def _by_operator(checks: pd.DataFrame) -> pd.DataFrame:
+    """The worst case over all problems and variations, but the gap only in the usual one."""
+    table = checks.groupby("operator", sort=False).agg(
+        beta=("beta", "first"),
+        preserves_values=("preserves_values", "all"),
+        preserves_policy=("preserves_policy", "all"),
+        value_error=("value_error", "max"),
+        error_sign=("error_sign", _signs),
+    )
+    ratios = checks[checks["variation"] == "usual"].groupby("operator")["gap_ratio"]
+    names = {id: NAMES.get(id, f"RSO (β = {beta})") for id, beta in table["beta"].items()}
+    return table.assign(gap_ratio=ratios.median(), least_gap_ratio=ratios.min(), method=names)
+
+
+def _signs(signs: pd.Series) -> str:
+    found = " ".join(signs.dropna())
+    return " and ".join(sign for sign in ("too high", "too low") if sign in found)
+
+
 def answer(evidence: Evidence) -> Answer:
-    table = evidence.theory
-    assert table is not None
-    operators = table.groupby("operator", sort=False)
-    preserves = operators["preserves_optimality"].all()
-    inside = operators["breach"].count() == 0
-    widens = operators["gap_ratio"].min() > _WIDER
-
-    def names(which: pd.Series) -> str:
-        return listing(which.index[which].tolist())
-
+    checks = evidence.tables["theory"]
+    table = _by_operator(checks)
+    optimal = table["preserves_values"] & table["preserves_policy"]
+    widens = table["least_gap_ratio"] > _WIDER
+    keeps, widening = optimal[RSOS].all(), widens[RSOS].all()
+    problems = checks.groupby(["operator", "variation"])["instances"].sum().max()
+    moved = table.drop(index=[*RSOS, CONTROL]).query("not preserves_values")
     findings = [
-        f"Of the {inside.sum()} operators inside the theory's conditions, "
-        f"{(preserves & inside).sum()} preserve optimality on all "
-        f"{operators['instances'].sum().max()} finite MDPs. Of the {(~inside).sum()} outside them, "
-        f"{(preserves & ~inside).sum()} do.",
-        f"Optimality is lost by: {names(~preserves)}. The median action gap is wider than the true "
-        f"one, in every family of problems, under: {names(widens)}.",
+        f"{'Yes' if keeps and widening else 'No'}: on {problems} small problems, RSO "
+        f"{'keeps' if keeps else 'does not always keep'} the optimal values and policy, and it "
+        f"{'widens' if widening else 'does not always widen'} the gap.",
+        f"The control, {table.at[CONTROL, 'method']}, is outside RSO's conditions, and it "
+        f"{'keeps optimality all the same' if optimal[CONTROL] else 'loses optimality'}. "
+        + (
+            f"Of the other operators, the values move under {listing(moved['method'])}. "
+            "A soft operator moves them by design."
+            if len(moved)
+            else "Every other built-in operator keeps the values."
+        ),
         "Each operator is applied many times to a whole table, in expectation over the next state. "
-        "It preserves optimality if V ends at value iteration's, and every greedy action is "
-        "optimal. At β = 1 the gap grows with every application, so its size only counts those. "
-        "Under a random β the gap keeps changing, and we show it as it stands at the end.",
+        f"This is done in {checks['variation'].nunique()} variations of γ, the rewards and the "
+        "first table. At β = 1 the gap grows with every application, so its size only counts those.",
     ]
     exhibit = Exhibit.of(
-        "The worst error in V, the problems with an optimal greedy policy, and the median ratio "
-        "of the action gap to the true one.",
-        ["Operator", "β", "Problem", "Error in V", "Optimal policies", "Gap ratio"],
+        "The worst case over all problems and variations, and the median gap in the usual one.",
+        ["Operator", "Values", "Policy", "Worst error in V", "Gap / true gap"],
         (
             [
-                row["operator"],
-                plain(row["beta"]),
-                row["problem"],
-                number(row["value_error"]),
-                f"{row['optimal_policies']} of {row['instances']}",
-                number(row["gap_ratio"]),
+                row["method"],
+                "kept" if row["preserves_values"] else row["error_sign"] or "lost",
+                "kept" if row["preserves_policy"] else "lost",
+                *(number(row["value_error"]), number(row["gap_ratio"])),
             ]
             for row in table.to_dict("records")
         ),
     )
     question = "Does RSO preserve optimality and widen the gap?"
     caption = "The operators, applied exactly to finite MDPs."
-    return Answer(question, findings, _figure(table), caption, table, exhibit)
+    return Answer(question, findings, partial(_figure, table), caption, checks, exhibit)
 
 
 def _figure(table: pd.DataFrame) -> Figure:
-    figure, axes = style.panels(2, 2, height=3, sharey=True)
-    figure.set_figwidth(8.5)
-    names = list(table["operator"].unique())
-    colours = table["operator"].map(style.colours(names))
-    labels = {
-        "value_error": "Worst error in V (lower is better)",
-        "gap_ratio": "Action gap / true gap",
-    }
+    figure, axes = style.panels(2, 2, height=0.24 * len(table), sharey=True)
+    labels = {"value_error": "Worst error in V", "gap_ratio": "Action gap / true gap"}
     for axis, (key, label) in zip(axes, labels.items(), strict=True):
         style.use_log_scale(axis, "x")
-        for index, (problem, rows) in enumerate(table.groupby("problem", sort=False)):
-            at = rows["operator"].map(names.index) + 0.22 * (index - 1)
-            marker = "os^Dv"[index]
-            axis.scatter(
-                rows[key].clip(lower=1e-16), at, c=colours[rows.index], marker=marker, s=20
+        values = table[key].clip(lower=1e-16).where(table[key] < 1e16).to_numpy()
+        axis.plot(values, range(len(table)), "o", color=style.GREY)
+        for at in np.flatnonzero(np.isnan(values)).tolist():
+            axis.text(
+                1, at, "unbounded", transform=axis.get_yaxis_transform(), ha="right", va="center"
             )
-            axis.scatter([], [], color=style.GREY, marker=marker, s=20, label=problem)
-        for name in table.loc[np.isinf(table[key]), "operator"].unique():
-            edge = axis.get_yaxis_transform()
-            axis.text(1, names.index(name), "unbounded →", transform=edge, ha="right", va="center")
+        axis.grid(axis="y", color="#EEEEEE")
         axis.set_xlabel(label)
-    axes[0].set_yticks(range(len(names)), names)
-    axes[0].set_ylim(len(names) - 0.5, -0.5)
+    axes[0].set_yticks(range(len(table)), table["method"])
+    axes[0].set_ylim(len(table) - 0.5, -0.5)
     return figure

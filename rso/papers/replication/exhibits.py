@@ -9,7 +9,8 @@ import pandas as pd
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.quick_look import COLUMN
 from rso.reports.study import read_table
-from rso.statistics.estimates import number
+from rso.reports.wording import number
+from rso.studies.naming import name_of
 
 
 def read_tables(paths: Iterable[str]) -> dict[str, pd.DataFrame]:
@@ -45,7 +46,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
             ["Operator", "Our best", "Flattery", "Replication", "Ours at its setting", "z"],
             (
                 [
-                    row["operator"],
+                    name_of(row["operator"]),
                     interval(row),
                     number(row["flattery"]),
                     _quoted(row["replication"]),
@@ -60,7 +61,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
             ["Operator", "Ours", "Wins", "Replication", "Wins"],
             (
                 [
-                    row["operator"],
+                    name_of(row["operator"]),
                     _setting(row),
                     percent(row["win_share"]),
                     _setting(row, "replication_"),
@@ -75,7 +76,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
             ["Operator", "Original", "Replication", "Ours", "z"],
             (
                 [
-                    row["operator"],
+                    name_of(row["operator"]),
                     _quoted(row["original"]),
                     _quoted(row["replication"]),
                     interval(row),
@@ -87,25 +88,32 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
         "selection": Exhibit.of(
             "Every setting of the sweep, and how often it is its operator's best when the seeds "
             "are redrawn.",
-            ["Setting", "Score", "Wins", "In Table 3 of the replication"],
+            ["Operator", "Setting", "Score", "Wins", "In Table 3 of the replication"],
             (
-                [row["setting"], interval(row), percent(row["win_share"]), "yes" * row["published"]]
+                [
+                    name_of(row["operator"]),
+                    _setting(row),
+                    interval(row),
+                    percent(row["win_share"]),
+                    "yes" * row["published"],
+                ]
                 for row in rows["selection"]
             ),
         ),
-        "claims": Exhibit.of(
-            "Every claim, with its effect in steps. The intervals hold together at 95%. Sections, "
-            "figures and tables are those of the replication.",
-            ["Claim", "Verdict", "Effect", "Measured as", "Source"],
-            (
-                [
-                    row["claim"],
-                    row["verdict"],
-                    interval(row, "effect"),
-                    row["measure"],
-                    row["source"],
-                ]
-                for row in rows["claims"]
-            ),
-        ),
+        "claims": claims_exhibit(tables["claims"]),
     }
+
+
+def claims_exhibit(claims: pd.DataFrame) -> Exhibit:
+    return Exhibit.of(
+        "Every claim, with its effect in steps. Half an interval's width is the smallest effect "
+        "that these trials could have seen. Sections, figures and tables are the replication's.",
+        ["Claim", "Verdict", "Effect", "Seeds", "Measured as", "Source"],
+        (
+            [
+                *(row["claim"], row["verdict"], interval(row, "effect")),
+                *(str(row["seeds"] or ""), row["measure"], row["source"]),
+            ]
+            for row in claims.to_dict("records")
+        ),
+    )

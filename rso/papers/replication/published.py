@@ -23,15 +23,15 @@ class Published:
         usual = {"protocol": "published", "alpha_decay": 1} | {key: row[key] for key in FIXED}
         return study.find(usual, **({key: row[key] for key in SWEPT} | changes))
 
-    def scores(
-        self, study: Summarised, operator: str, measure: str = "score", **changes: Any
-    ) -> pd.Series:
-        """An operator's scores by seed, at the paper's defaults but for `changes`."""
-        folder = self.folder(study, self.defaults[0], operator=operator, **changes)
-        return study.by_seed(folder, measure)
+    def scores(self, study: Summarised, operator: str) -> pd.Series:
+        """An operator's scores by seed, at the paper's defaults."""
+        return study.by_seed(self.folder(study, self.defaults[0], operator=operator))
 
-    def comparable(self, study: Summarised, row: Mapping[str, Any], **changes: Any) -> pd.Series:
+    def is_full_size(self, study: Summarised, folder: str | None) -> bool:
+        """Whether a setting has the grid, the budget and the α and γ of the published scores."""
+        return bool(len(study.where(folder=folder, **{k: self.defaults[0][k] for k in FIXED})))
+
+    def comparable(self, study: Summarised, row: Mapping[str, Any]) -> pd.Series:
         """Our scores for a published row. Empty if ours are of another size or setting."""
-        folder = self.folder(study, row, **changes)
-        matches = study.where(folder=folder, **{key: row[key] for key in FIXED})
-        return study.by_seed(folder if len(matches) else None)
+        folder = self.folder(study, row)
+        return study.by_seed(folder if self.is_full_size(study, folder) else None)

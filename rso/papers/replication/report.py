@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rso.learners.tabular import PROTOCOLS, SWITCHES
+from rso.papers.replication import answer
 from rso.papers.replication.exhibits import exhibits, read_tables
 from rso.papers.tutorial import answers as orchard
 from rso.reports.pages import render
@@ -32,6 +33,8 @@ def write(
         "papers/replication/report.html.jinja",
         page,
         studies.values(),
+        answer=answer.sentences(read["claims"]),
+        tally=answer.tally(read["claims"]),
         tables=read,
         exhibits=exhibits(read)
         | {"protocols": protocols, "orchard": orchard.exhibit(orchards["orchard"])},

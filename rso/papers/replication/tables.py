@@ -8,10 +8,10 @@ import pandas as pd
 
 from rso.keys import text_of
 from rso.papers.replication.published import Published
-from rso.reports.labels import listing
 from rso.reports.quick_look import write_table
 from rso.reports.selection import best
 from rso.reports.study import Summarised
+from rso.reports.wording import listing
 from rso.statistics.estimates import estimate, resampled_winners, standard_errors_from
 
 HYPERPARAMETERS = ["alpha", "gamma", "epsilon", "epsilon_decay", "beta"]

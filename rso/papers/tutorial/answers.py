@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from rso.reports.pages.exhibit import Exhibit, plain
+from rso.reports.wording import counted
 
 _SHOWN_STEPS = 30
+_SHARING = ["So waiting shares in the profit of a later harvest."]
 
 
 def exhibit(steps: pd.DataFrame) -> Exhibit:
@@ -28,15 +30,29 @@ def exhibit(steps: pd.DataFrame) -> Exhibit:
     )
 
 
+def _waiting_profits(steps: pd.DataFrame) -> bool:
+    """Whether some Wait has a positive return only thanks to a Harvest that follows it."""
+    harvests = steps["reward"].where(steps["action"] == "Harvest", 0)
+    to_come = harvests[::-1].groupby(steps["episode"]).cumsum()[::-1]
+    gains = (steps["return"] > 0) & (steps["reward"] <= 0) & (to_come > 0)
+    return bool((gains & (steps["action"] == "Wait")).any())
+
+
+def _pull(action: str, returns: pd.Series, move: float) -> str:
+    return (
+        f"The {counted(len(returns), f'{action} step')}, with a total return of "
+        f"{plain(returns.sum())}, moved θ(Harvest) by {'−' if move < 0 else '+'}{abs(move):.3g}."
+    )
+
+
 def answers(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     steps = tables["orchard"]
     moves = steps["theta_harvest"].diff().fillna(steps["theta_harvest"])
-    pulls = {
-        action: f"the {mask.sum()} {action} step{'s' * int(mask.sum() != 1)}, with returns of "
-        f"{plain(steps['return'][mask].sum())} in all, moved θ(Harvest) by {moves[mask].sum():+.3g}"
+    pulls = [
+        _pull(action, steps["return"][taken], moves[taken].sum())
         for action in ("Wait", "Harvest")
-        for mask in [steps["action"] == action]
-    }
+        if (taken := steps["action"] == action).any()
+    ]
     last = steps.iloc[-1]
     lead = last["theta_harvest"] - last["theta_wait"]
     direction = "less" if lead < 0 else "more" if lead > 0 else "no more"
@@ -47,11 +63,11 @@ def answers(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     return [
         f"Harvesting ends {direction} likely than it began: its probability goes from "
         f"{steps['p_harvest'].iloc[0]:g} to {(1 + np.tanh(lead / 2)) / 2:.6f}. REINFORCE credits "
-        "the action taken with the whole return that follows, not with its own reward, so waiting "
-        f"shares in the profit of a later harvest. Here {pulls['Wait']}, and {pulls['Harvest']}.",
+        "the action taken with the whole return that follows, not with its own reward. "
+        + " ".join([*_SHARING * _waiting_profits(steps), *pulls]),
         "The gradient of ln π is the taken action's features less their average over all actions. "
         "The three concentrations are the same whichever action is taken, so the two cancel: with "
         f"them as features, the largest |θ| ever reached is {largest['orchard_state']:.3g}. Their "
-        "product with the action gives each action three features of its own, which do not cancel. "
+        "product with the action gives each action three features of its own. "
         f"With those, the largest |θ| is {largest['orchard_state_action']:.3g}.",
     ]

@@ -29,7 +29,7 @@ def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
     baseline = verdicts["versus_method"].iloc[0]
     methods = verdicts.groupby("method", sort=False)
     if len(methods) <= MOST_NAMED and not verdicts.duplicated(["task", "method"]).any():
-        return [_of_one(method, rows) for method, rows in methods]
+        return [of_one(method, rows) for method, rows in methods]
     counts = verdicts["verdict"].value_counts()
     tally = [
         f"{counts[verdict]} {'is' if counts[verdict] == 1 else 'are'} {verdict}"
@@ -50,7 +50,7 @@ def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
     return [f"Of {counted(len(verdicts), 'comparison')} with {baseline}, {listing(tally)}.", best]
 
 
-def _of_one(method: str, rows: pd.DataFrame) -> str:
+def of_one(method: str, rows: pd.DataFrame) -> str:
     parts: list[str] = []
     for verdict in VERDICTS:
         if len(tasks := rows.loc[rows["verdict"] == verdict, "task_name"]):
@@ -86,7 +86,7 @@ def fairness(
     """`tuning` is of the search that a follow-up goes back to, or else of the study itself."""
     sizes = range_of(tuning["settings"])
     if tuning["settings"].max() == 1:
-        yield "Nothing was tuned: each operator ran at one setting, and another might rank them differently."
+        yield "Nothing was tuned. Each operator had one setting, and others could change the order."
     elif chosen_by:
         scope = "for all tasks together" if one_setting else "for each task"
         yield (
@@ -102,8 +102,8 @@ def fairness(
         counts = tuning.groupby("method", sort=False)["settings"].agg(range_of)
         groups = [f"{n} for {listing(own.index)}" for n, own in counts.groupby(counts, sort=False)]
         yield (
-            f"The budgets differ, which favours the operators with more settings: {'; '.join(groups)}. "
-            "The key search gives all the same number."
+            f"The budgets differ, which favours the operators with more settings: "
+            f"{'; '.join(groups)}. The key search gives all the same number."
         )
     training = study.summary.groupby(["task", "learner", "operator"])[
         ["train_episodes", "train_steps"]
@@ -125,6 +125,6 @@ def cautions(verdicts: pd.DataFrame) -> Iterator[str]:
         )
     if (verdicts.loc[verdicts["verdict"] != UNDECIDED, "seeds"] < ENOUGH_SEEDS).any():
         yield (
-            f"Some verdicts rest on fewer than {ENOUGH_SEEDS} seeds. So few can miss a failure that "
-            "strikes one seed in three."
+            f"Some verdicts rest on fewer than {ENOUGH_SEEDS} seeds. So few can miss a failure "
+            "that strikes one seed in three."
         )

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from rso.reports.effects import in_order, setting_names
-from rso.reports.labels import describe, swept_keys
+from rso.reports.labels import ARROWS, describe, swept_keys
 from rso.reports.pages import render, study_answer
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.selection import METHOD, ranked
@@ -114,7 +114,7 @@ def _scores(study: Summarised, keys: list[str]) -> Exhibit:
         (
             [
                 *(
-                    f"{row['task_name']} ({'steps' if row['better'] == 'lower' else 'return'})",
+                    f"{row['task_name']} {ARROWS[row['better']]}",
                     row["method"],
                 ),
                 *[", ".join(describe(row, keys))] * bool(keys),
@@ -164,8 +164,9 @@ def _aggregate(rows: pd.DataFrame) -> Exhibit:
         "reference scores": "its place between the config's two reference scores",
     }
     return Exhibit.of(
-        f"A trial's normalised score is {meaning[rows['normalised_by'].iloc[0]]}. The interquartile "
-        "mean leaves out the best and the worst quarter of the trials, so the failures are beside it.",
+        f"A trial's normalised score is {meaning[rows['normalised_by'].iloc[0]]}. The "
+        "interquartile mean leaves out the best and the worst quarter of the trials, so the "
+        "failures are beside it.",
         ["Operator", "Interquartile mean", "Mean on its worst task", "Diverged trials", "Tasks"],
         (
             [

@@ -5,7 +5,6 @@ from scipy import stats
 
 from rso.statistics.comparisons import ALL_PAIRS_UP_TO, compare
 from rso.statistics.estimates import estimate, margin, probability_of_improvement, resampled_winners
-from rso.statistics.verdicts import Claim, judge
 
 RUNS, SEEDS = 20_000, 20
 SHAPES = {
@@ -40,7 +39,7 @@ def test_an_estimate_is_scipys_and_unknown_for_one_seed():
     assert estimate(sample)[1:3] == pytest.approx(
         stats.ttest_1samp(sample, 0).confidence_interval()
     )
-    assert str(estimate([3.0])) == "3.0 (interval unknown)"
+    assert np.isnan(estimate([3.0]).low)
 
 
 def test_the_probability_of_improvement_is_mann_whitneys():
@@ -60,40 +59,9 @@ def test_picking_among_equals_flatters_and_picking_a_clear_winner_does_not():
     assert abs(flattery) < 0.002
 
 
-def around(mean, seeds=20):
-    return pd.Series(mean + np.resize([-1.0, 1.0], seeds))
-
-
-@pytest.mark.parametrize(
-    ("contrasts", "equality", "verdict"),
-    [
-        ([around(5)], False, "supported"),
-        ([around(5), around(0.1)], False, "inconclusive"),
-        ([around(5), around(-5)], False, "contradicted"),
-        ([around(5, seeds=1)], False, "inconclusive"),
-        ([around(5, seeds=0)], False, "inconclusive"),
-        ([], False, "inconclusive"),
-        ([around(0.1)], True, "supported"),
-        ([around(0.1, seeds=4)], True, "inconclusive"),  # too few seeds to have seen a difference
-        ([around(0.1), around(-5)], True, "contradicted"),
-    ],
-)
-def test_verdicts(contrasts, equality, verdict):
-    named = {str(index): values for index, values in enumerate(contrasts)}
-    claim = Claim("key", "text", "source", named, 20 if equality else None, equality)
-    assert judge([claim])["verdict"].item() == verdict
-
-
-def test_more_claims_need_more_evidence():
-    claim = Claim("key", "text", "source", {"lead": around(0.6)})
-    assert judge([claim])["verdict"][0] == "supported"
-    assert judge([claim] * 30)["verdict"][0] == "inconclusive"
-
-
 def summary_of(environments, better):
     names = list(map(str, range(len(environments))))
-    keys = {"environment": environments, "environment_kwargs": "{}"}
-    return pd.DataFrame({**keys, "better": better, "setting": names})
+    return pd.DataFrame({"task": environments, "better": better, "setting": names, "folder": names})
 
 
 def test_comparisons_stay_within_a_task_and_know_which_way_is_better():
@@ -108,3 +76,10 @@ def test_a_large_study_is_compared_with_its_best():
     count = ALL_PAIRS_UP_TO + 1
     table = compare(summary_of(["pole"] * count, "higher"), np.arange(2.0 * count).reshape(-1, 2))
     assert table["setting"].tolist() == [str(count - 1)] * (count - 1)
+
+
+@pytest.mark.parametrize("count", [ALL_PAIRS_UP_TO + 1, 864])
+def test_the_best_of_identical_settings_is_rarely_clearly_ahead(count):
+    summary, random = summary_of(["pole"] * count, "higher"), np.random.default_rng(0)
+    tables = (compare(summary, random.normal(size=(count, SEEDS))) for _ in range(100))
+    assert np.mean([(table["family_ci_low"] > 0).any() for table in tables]) <= 0.05
