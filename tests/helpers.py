@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,11 @@ import yaml
 from rso.environments.catalog import Catalog
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
+from tests import warm
 
 ROOT = Path(__file__).parents[1]
 SIGNATURE = "(q, q_next, action, reward, discount, same_state, beta)"
+PACKED = ["--config", "trials_per_job=50"]
 TINY = {"train_episodes": 60, "test_episodes": 10}
 
 
@@ -60,18 +63,42 @@ class Folder:
             command += ["--configfile", "mine.yaml"]
         return command if self.own_code else [*command, "--snakefile", str(ROOT / "Snakefile")]
 
-    def run(self, *arguments, cores=2, ok=True, env=None):
-        done = subprocess.run(
-            self.command(*arguments, cores=cores),
-            cwd=self.path,
-            env=os.environ | (env or {}),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=900,
-        )
-        assert (done.returncode == 0) == ok, done.stdout
-        return done.stdout
+    def run(self, *arguments, cores=2, ok=True, env=None, cold=False, before=None):
+        command = self.command(*arguments, cores=cores)
+        if cold or env or self.own_code:
+            done = subprocess.run(
+                command,
+                cwd=self.path,
+                env=os.environ | (env or {}),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=900,
+            )
+            status, output = done.returncode, done.stdout
+        else:
+            status, output = warm.run("snakemake", command[3:], self.path, before)
+        assert ok is None or (status == 0) == ok, output
+        return output
+
+    def rso(self, *arguments, status=0):
+        config = ["--configfile", "mine.yaml"] * (self / "mine.yaml").exists()
+        found, output = warm.run("rso", [*arguments, *config], self.path)
+        assert found == status, output
+        return output
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(textwrap.dedent(text))
+
+    def scores(self, study="mine"):
+        return self.read(f"studies/{study}/summary.csv")["score"].tolist()
+
+    def rerun(self, *arguments, **options):
+        """The trials that a run of `mine` writes."""
+        before = self.dates()
+        self.mine(*arguments, **options)
+        return {path for path, date in self.dates().items() if before.get(path) != date}
 
     def mine(self, *arguments, **options):
         return self.run("results/studies/mine/summary.csv", *arguments, **options)
@@ -86,7 +113,9 @@ class Folder:
         return {path: path.stat().st_mtime_ns for path in self.trials()}
 
     def contents(self):
+        """Every result, but not the superseded ones, which depend on the history."""
         files = filter(Path.is_file, (self / "results").rglob("*"))
+        files = (path for path in files if "superseded" not in path.parts)
         return {str(path.relative_to(self.path)): path.read_bytes() for path in files}
 
     def edit(self, name, old, new):

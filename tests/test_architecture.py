@@ -1,39 +1,70 @@
 """Data flows one way, and so do imports."""
 
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
 from tests.helpers import ROOT
 
-LEARNER = ("rso.learning", "rso.environments", "rso.compiled", "rso.exact", "rso.jobs", "numba")
+# Each may import only those before it.
+ORDER = [
+    *("errors", "keys", "project", "usercode", "compiled", "operators", "environments"),
+    *("learners", "store", "storage", "studies", "statistics", "reports", "papers", "workflow"),
+    *("api", "commands", "cli"),
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): list(imports(path))
+    for path in (ROOT / "rso").rglob("[a-z]*.py")
+}
+
+
+def test_imports_point_one_way():
+    def rank(name):
+        return ORDER.index(name.split(".")[1])
+
+    ours = [(m, name) for m in MODULES for name in MODULES[m] if re.match(r"rso\.[a-z]", name)]
+    assert len(ours) > 100
+    assert [(module, name) for module, name in ours if rank(name) > rank(module)] == []
+
+
+def test_there_is_no_cycle():
+    def module_of(name):
+        return name if name in MODULES else name.rpartition(".")[0]
+
+    graph = {module: set(map(module_of, names)) for module, names in MODULES.items()}
+    assert set(MODULES) <= set(TopologicalSorter(graph).static_order())
 
 
 @pytest.mark.parametrize(
-    ("folder", "forbidden"),
+    ("library", "importers"), [("snakemake", ["rso.workflow.internals"]), ("matplotlib.pyplot", [])]
+)
+def test_who_imports(library, importers):
+    assert [m for m in MODULES if any(name.startswith(library) for name in MODULES[m])] == importers
+
+
+@pytest.mark.parametrize(
+    ("module", "slow"),
     [
-        (".", ("snakemake", "matplotlib.pyplot")),
-        ("config", (*LEARNER, "rso.analysis", "rso.planning", "rso.storage")),
-        ("analysis", (*LEARNER, "rso.planning")),
-        ("environments", ("rso.learning", "rso.analysis", "rso.storage")),
-        ("learning", ("rso.analysis", "rso.planning", "rso.storage")),
+        ("rso, rso.cli", {"numpy", "pydantic"}),
+        ("rso.environments.probe", {"numba", "pandas"}),
+        ("rso.workflow.run", {"gymnasium", "matplotlib", "scipy.stats"}),
     ],
 )
-def test_import_directions(folder, forbidden):
-    imported = {
-        f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".")
-        for path in (ROOT / "rso" / folder).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-        for alias in node.names
-    }
-    assert imported
-    assert [name for name in imported if name.startswith(forbidden)] == []
-
-
-def test_planning_loads_nothing_slow():
-    script = "import sys, rso.config.loading, rso.planning.backlog; print(*sys.modules)"
+def test_nothing_slow_is_loaded_before_it_is_needed(module, slow):
+    script = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
-    assert {"numba", "gymnasium", "matplotlib", "scipy"}.isdisjoint(loaded)
+    assert slow.isdisjoint(loaded)

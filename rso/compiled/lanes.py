@@ -24,7 +24,9 @@ _CACHE_LINE = 64
 
 
 def lanes_of(fields: Fields) -> Lanes:
-    layout = np.dtype([(name, a.dtype, a.shape) for name, a in fields.items()], align=True)
+    # Without `end`, numba would take a record for a shorter one that it begins with, and warn.
+    parts = [(name, each.dtype, each.shape) for name, each in fields.items()]
+    layout = np.dtype([*parts, ("end", "u1")], align=True)
     memory = np.zeros(layout.itemsize + _CACHE_LINE, dtype=np.uint8)
     lanes = memory[-memory.ctypes.data % _CACHE_LINE :][: layout.itemsize].view(layout)[0]
     for name, values in fields.items():

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 from numba import typeof, types
-from numba.core.registry import cpu_target
-from numba.np.numpy_support import as_dtype
 
 from rso.compiled.kernels import inline, written
 from rso.compiled.lanes import Lanes, column, each
@@ -43,7 +41,7 @@ class Dynamics(Environment):
         sizes = tuple(dimension.size for dimension in self.dimensions)
         parts, reset, step = _compiled(self.code, kinds, sizes, self.actions)
         generators = [np.random.default_rng(seed) for seed in seeds]
-        fields = {f"state{i}": np.zeros(len(seeds), as_dtype(part)) for i, part in enumerate(parts)}
+        fields = {f"state{i}": np.zeros(len(seeds), part) for i, part in enumerate(parts)}
         fields["generator"] = addresses(generators)
         return World(values, fields, reset, step, close=generators.clear)
 
@@ -92,7 +90,8 @@ def _compiled(
         source += [f"count = lanes.available[lane] = available({kept}, constants)"]
         checks += [f"is_valid(count - 1, {actions})"]
     source += [f"return {' & '.join(checks)}"]
-    return _parts(state), *_loop_functions(
+    dtypes = ["f8" if isinstance(part, types.Float) else "i8" for part in _parts(state)]
+    return dtypes, *_loop_functions(
         functions.calls["reset"],
         functions.calls["step"],
         inline(written(f"def state_in(lanes, lane): return {kept}")),
@@ -172,7 +171,8 @@ class _Functions:
 
 def _widened(first: Any, second: Any) -> Any:
     pairs = zip(_parts(first), _parts(second), strict=True)
-    parts = [cpu_target.typing_context.unify_pairs(*map(types.unliteral, pair)) for pair in pairs]
+    floats = (any(isinstance(part, types.Float) for part in pair) for pair in pairs)
+    parts = [types.float64 if is_float else types.int64 for is_float in floats]
     return types.BaseTuple.from_types(parts) if isinstance(first, types.BaseTuple) else parts[0]
 
 

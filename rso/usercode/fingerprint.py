@@ -86,7 +86,8 @@ class _Reach:
             yield repr(value.item() if isinstance(value, np.generic) else value)
         elif isinstance(value, np.ndarray | np.generic):
             yield f"{value.dtype.name} {value.dtype.names} {value.shape}"
-            for part in [np.asarray(value)[name] for name in value.dtype.names or ()] or [value]:
+            array = np.asarray(value)  # field by field, since the padding between them is arbitrary
+            for part in [array[name] for name in array.dtype.names or ()] or [array]:
                 yield part.tobytes()
         elif isinstance(value, tuple | list | dict):
             yield f"{len(value)} {getattr(value, '_fields', '')}"

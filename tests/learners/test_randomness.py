@@ -4,25 +4,27 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rso.compiled import kernel, streams, uniform
-from rso.config.beta import Beta
-from rso.learning.choice import any_as_good, best_and_gap, explore
-from rso.learning.draws import DRAWS
+from rso.compiled.kernels import kernel
+from rso.compiled.randomness import normal, streams, uniform
+from rso.learners.exploring import any_as_good, best_and_gap, explore
 from rso.learners.trials import run
+from rso.operators.beta import Beta
+from rso.operators.draws import DRAWS
 from tests.helpers import setting
 
 DRAWN = 50_000
+NOISE = {"reward_noise": 0.1, "sticky_actions": 0.1}
 
 
 @kernel
 def _fill(out, function, arguments, stream):
     for index in range(len(out)):
-        out[index] = function(*arguments, stream)
+        out[index] = function(*arguments, stream, 0)
 
 
 def sample(function, *arguments, seed=0, purpose="test"):
     out = np.zeros(DRAWN)
-    _fill(out, function, arguments, streams([seed], purpose)[0])
+    _fill(out, function, arguments, streams([seed], purpose))
     return out
 
 
@@ -35,6 +37,14 @@ def test_streams_are_uniform_and_independent():
     assert stats.kstest(np.concatenate(drawn), "uniform").pvalue > 0.001
     correlations = np.corrcoef([*drawn, np.roll(drawn[0], 1), np.roll(drawn[0], 2)])
     assert np.abs(correlations[np.triu_indices(23, k=1)]).max() < 4.5 / DRAWN**0.5
+
+
+def test_normal_numbers_are_normal_in_the_middle_and_in_the_tails():
+    drawn = np.concatenate([sample(normal, seed=seed) for seed in range(100)])
+    assert stats.kstest(drawn, "norm").pvalue > 0.001
+    edges = [-np.inf, -4, -3.7, -3.3, -2, -0.1, 0.1, 2, 3.3, 3.7, 4, np.inf]
+    expected = len(drawn) * np.diff(stats.norm.cdf(edges))
+    assert stats.chisquare(np.histogram(drawn, edges)[0], expected).pvalue > 0.001
 
 
 @pytest.mark.parametrize(
@@ -84,14 +94,14 @@ def test_best_and_gap_agree_with_sorting():
     "keys",
     [
         {"operator": "rso_stochastic", "protocol": "published", "bins": 12},
-        {"environment": "CartPole-v1", "initial_q": "random"},
-        {"environment": "FrozenLake-v1"},
+        {"environment": "FrozenLake-v1", "initial_q": "random", "double": True, **NOISE},
+        {"learner": "tile_coding", "operator": "sarsa", "lambda": 0.9, "observation_noise": 0.01},
         {"environment": "CartPole-v1", "learner": "reinforce", "baseline": True},
     ],
 )
 def test_a_trial_does_not_depend_on_its_neighbours(keys):
-    chosen = setting(train_episodes=500, test_episodes=20, keep_table=True, **keys)
-    seeds = [7, 3, 0, 11, 5, 2, 9, 8, 4]  # vector lanes, and one left over
+    chosen = setting(train_steps=30_000, test_episodes=20, keep_table=True, **keys)
+    seeds = range(chosen.learner.widths[0], -1, -1)  # vector lanes, and one left over
     together = run(chosen, seeds)
     for seed, packed in zip(seeds, together, strict=True):
         (alone,) = run(chosen, [seed])

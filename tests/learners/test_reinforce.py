@@ -5,6 +5,7 @@ from scipy import special
 from rso.learners.softmax import reinforce_step, softmax, to_returns
 from rso.learners.trials import run
 from tests.helpers import mean_returns, setting
+from tests.learners.script import A, B, Script, learn
 
 FRESH_SEEDS = range(500, 520)
 
@@ -34,6 +35,14 @@ def test_the_softmax_is_stable(preferences):
 def test_returns_are_discounted():
     to_returns(rewards := np.array([1.0, 2.0, 4.0]), 0.5)
     assert rewards.tolist() == [3, 4, 4]
+
+
+def test_with_a_discount_later_steps_count_less():
+    keys = {"learner": "reinforce", "features": "action", "alpha": 0.1, "gamma": 0.5}
+    theta, found = np.zeros(2), learn([A, B, A], [2, 4], **keys).table[0, :, 0]
+    for action, weight, discounted_return in zip(Script.actions, (1, 0.5), (4, 4), strict=False):
+        theta += 0.1 * weight * discounted_return * (np.eye(2)[action] - special.softmax(theta))
+    assert found == pytest.approx(theta)
 
 
 def corridor(**keys):

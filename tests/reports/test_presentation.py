@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from rso.papers.replication.latex import escape
 from rso.reports import selection, style
 from rso.reports.labels import labels
-from rso.papers.replication.latex import escape
 from tests.helpers import settings
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import yaml
 
-from rso.config.expansion import seeds_of, settings_of
-from rso.config.loading import load
-from rso.config.model import Config, Orchard, Study, validate
+from rso.commands.schema import tables
 from rso.errors import RsoError
+from rso.studies.config import Config, Orchard, Study, validate
+from rso.studies.expansion import Expansion
 from tests.helpers import ROOT, setting, settings
 
 
@@ -37,11 +37,8 @@ def folders(found):
         ("{bins: [[40, 40]], gamma: '0.9', initial_q: -0.0, keep_table: 'false'}", "{}"),
         ("bins: 10x20", "bins: [[10, 20]]"),
         ("bounds: [null, [-0.07, 0.07]]", "{}"),
-        ("environment_kwargs: {max_episode_steps: '300'}", "max_steps: 300"),
-        (
-            "{environment: FrozenLake-v1, environment_kwargs: {is_slippery: 'false'}}",
-            "{environment: FrozenLake-v1, environment_kwargs: {is_slippery: false}}",
-        ),
+        ("environment_kwargs: {max_episode_steps: 300}", "max_steps: 300"),
+        ("{learner: Tile Coding, tiles: 8x8, lambda: 0, double: no}", "learner: tile_coding"),
         ("{operator: rso, beta: {uniform: [1, '1.0']}}", "{operator: rso, beta: 1}"),
         ("{protocol: printed, gap_term: outside, initial_q: 0, terminal: zero}", "{}"),
     ],
@@ -137,7 +134,7 @@ def test_keys_that_do_not_apply_never_multiply_trials():
     ],
 )
 def test_beta_outside_the_conditions_is_named_and_allowed(beta, breach):
-    assert setting(operator="rso", beta=beta).beta.breach == breach
+    assert setting(operator="rso", beta=beta).operator.outside_conditions == breach
 
 
 class Unbounded(gymnasium.Env):
@@ -152,9 +149,9 @@ def test_unbounded_dimensions_need_bounds_unless_we_ship_them():
     with pytest.raises(RsoError, match=r"dimensions \[1, 2\]"):
         setting(environment="Unbounded-v0")
     given = setting(environment="Unbounded-v0", bounds=[None, [-3, 1], [0, 9]])
-    assert given.bounds == ((0, 1), (-3, 1), (0, 9))
+    assert given.task.ranges == ((0, 1), (-3, 1), (0, 9))
     pole = setting(environment="CartPole-v1", environment_kwargs={"sutton_barto_reward": True})
-    assert np.isfinite(pole.bounds).all()
+    assert np.isfinite(pole.task.ranges).all()
 
 
 def test_lunar_lander_without_box2d_says_how_to_get_it(monkeypatch):
@@ -167,7 +164,7 @@ def test_lunar_lander_without_box2d_says_how_to_get_it(monkeypatch):
 
 def test_an_environment_that_departs_from_its_table_runs_on_gymnasium():
     taxis = settings(environment="Taxi-v4", environment_kwargs=[{}, {"fickle_passenger": True}])
-    assert [taxi.environment.engine for taxi in taxis] == ["table", "adapter"]
+    assert [taxi.task.facts.in_python for taxi in taxis] == [False, True]
 
 
 SHIPPED = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -176,40 +173,15 @@ SHIPPED = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 def test_the_paper_has_27_settings():
     config = validate(SHIPPED)
     studies = ("defaults", "decay", "exploration", "sweep")
-    assert len({each.folder for name in studies for each in settings_of(config, name)}) == 27
+    assert len({each.folder for name in studies for each in Expansion(config).settings(name)}) == 27
 
 
 def test_follow_ups_never_see_an_earlier_seed():
     config = validate(SHIPPED)
-    rounds = [seeds_of(config, name) for name in ("tuning", "tuning_shortlist", "tuned")]
+    rounds = [Expansion(config).seeds(name) for name in ("tuning", "tuning_shortlist", "tuned")]
     assert len(set().union(*rounds)) == sum(map(len, rounds))
     with pytest.raises(RsoError, match="circle"):
         validate({"studies": {"a": {"best_of": "b"}, "b": {"best_of": "a"}}})
-
-
-def test_a_whole_study_replaces_its_namesake_and_a_partial_one_adjusts_it():
-    overrides = {
-        "Seeds": "3",
-        "studies": {"sweep": {"operator": "bellman"}, "decay": {"bins": "9"}},
-    }
-    config = load(SHIPPED, overrides, [])
-    assert folders(settings_of(config, "sweep")) == [setting().folder]
-    assert {(s.protocol, s.bins) for s in settings_of(config, "decay")} == {("published", (9, 9))}
-    assert config.seeds == [0, 1, 2]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("seeds: 1\nSeeds: 2", "line 2: Seeds is given twice"),
-        ("seeds: 010", "line 1: seeds = 010"),
-        ("studies: {a: {train_episodes: 10.000}}", "train_episodes = 10.000"),
-    ],
-)
-def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
-    (tmp_path / "c.yaml").write_text(text)
-    with pytest.raises(RsoError, match=message):
-        load({}, {}, [tmp_path / "c.yaml"])
 
 
 def test_the_schema_and_the_manual_follow_the_model():
@@ -218,5 +190,6 @@ def test_the_schema_and_the_manual_follow_the_model():
     assert schema["$defs"]["Study"]["properties"].keys() == Study.model_fields.keys()
     assert schema["properties"].keys() == Config.model_fields.keys()
     manual = (ROOT / "config/README.md").read_text()
+    assert tables() in manual
     keys = [*Config.model_fields, *Study.model_fields, *Orchard.model_fields]
     assert [key for key in keys if f"`{key}`" not in manual] == []

@@ -1,7 +1,10 @@
 """A user's configs, operators and environments, through the real workflow."""
 
+import subprocess
+
 import pytest
 
+from tests import warm
 from tests.helpers import SIGNATURE, jobs
 
 GUESSING = """
@@ -21,7 +24,7 @@ class Guess(gymnasium.Env):
         return self.secret, {}
 
     def step(self, action):
-        open(f"process{os.getpid()}", "w").close()
+        open(f"process{os.getppid()}", "w").close()
         return self.secret, self.prize * float(action == (self.secret[0] > 0.5)), True, False, {}
 
 gymnasium.register("Guess-v0", Guess)
@@ -47,7 +50,7 @@ def test_one_seed_from_a_windows_file_and_strings_from_the_command_line(folder):
     [
         ({"epsilon": 1.5}, "studies.mine.epsilon = 1.5"),
         ({"environment": "Pendulum-v1"}, "discrete actions"),
-        ({"operator": ["bellman", "broken"]}, "ops.py:broken does not compile"),
+        ({"operator": ["bellman", "broken"]}, "ops.py:broken: it does not compile"),
     ],
 )
 def test_a_refusal_comes_before_any_job_and_has_no_traceback(folder, study, message):
@@ -59,13 +62,82 @@ def test_a_refusal_comes_before_any_job_and_has_no_traceback(folder, study, mess
     assert not (folder / "results").exists()
 
 
-def test_a_diverging_trial_fails_by_name_and_spares_its_pack(folder):
-    folder.configure(operator="rso", beta=[1e9, 1], epsilon=1, seeds=2)
-    output = folder.mine("--config", "trials_per_job=9", ok=False)
-    assert "β = 1000000000 is outside RSO's conditions" in output
-    assert "seed1.csv: values became infinite or NaN under rso" in output
-    assert len(folder.trials()) == 2
-    assert not (folder / "results/studies/mine/summary.csv").exists()
+def test_divergence_is_stored_counted_and_never_wins(folder):
+    folder.configure(operator="rso", beta=[1e9, 1], epsilon=[0.9, 1], seeds=2)
+    with (folder / "mine.yaml").open("a") as file:
+        file.write("  best: {best_of: mine, keep: 4, seeds: 1}\n")
+    output = folder.mine("results/studies/mine/report.html", "results/studies/best/summary.csv")
+    assert output.count("β = 1000000000 is outside RSO's conditions") == 1
+    summary = folder.read("studies/mine/summary.csv")
+    assert summary["diverged"].tolist() == [2, 2, 0, 0]
+    assert summary[["score", "training", "ci_low"]].isna().sum(axis=1).tolist() == [3, 3, 0, 0]
+    assert folder.read("studies/best/summary.csv")["beta"].tolist() == [1, 1]
+    assert "diverged" in (folder / "results/studies/mine/report.html").read_text()
+    assert "Nothing to be done" in folder.mine()
+
+
+def test_only_settings_of_one_task_are_ranked_or_compared(folder):
+    folder.configure(operator="bellman", max_steps=[50, 300], alpha=[0.1, 0.5], seeds=2)
+    with (folder / "mine.yaml").open("a") as file:
+        file.write("  best: {best_of: mine, seeds: 1}\n")
+    folder.run("results/studies/best/summary.csv")
+    assert folder.read("studies/best/summary.csv")["max_steps"].tolist() == [50, 300]
+    limits = folder.read("studies/mine/summary.csv").set_index("folder")["max_steps"]
+    pairs = folder.read("studies/mine/comparisons.csv")
+    assert (
+        pairs["folder"].map(limits).tolist()
+        == pairs["versus_folder"].map(limits).tolist()
+        == [50, 300]
+    )
+
+
+def test_two_learners_of_one_operator_stay_apart_and_have_every_figure(folder):
+    keys = {"train_episodes": None, "train_steps": 20_000, "keep_table": True, "seeds": 2}
+    folder.configure(learner=["q_learning", "tile_coding"], operator="munchausen", **keys)
+    targets = ["report.html", "planes.png", "curves_by_steps.png"]
+    folder.mine(*(f"results/studies/mine/{name}" for name in targets), "--config", "scale=0.5")
+    summary = folder.read("studies/mine/summary.csv")
+    assert summary[["train_steps", "scale", "trials"]].to_numpy().tolist() == [[10_000, 0.9, 2]] * 2
+    assert summary["setting"].nunique() == summary["gap"].nunique() == 2
+    curves = folder.read("studies/mine/curves_by_steps.csv")
+    assert curves["steps"].max() == pytest.approx(10_000, abs=200)
+
+    for table in (folder / "results/studies/mine").glob("*.csv"):
+        assert table.read_text().startswith("quick_look,")
+    page = (folder / "results/studies/mine/report.html").read_text()
+    assert page.index("scale = 0.5") < page.index("<h1")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'configfile: "own.yaml"\ninclude: WORKFLOW',
+        'include: WORKFLOW\nconfigfile: "own.yaml"',
+        'config.update(yaml.safe_load(open("own.yaml")))\ninclude: WORKFLOW',
+        'module lab:\n  snakefile: WORKFLOW\n  config: yaml.safe_load(open("own.yaml"))\n'
+        "use rule * from lab as lab_*",
+    ],
+)
+def test_a_snakefiles_own_config_applies(folder, lines):
+    folder.write("Snakefile", f"import yaml\nfrom rso.project import WORKFLOW\n{lines}\n")
+    study = "{operator: bellman, train_episodes: 9, test_episodes: 2}"
+    folder.write("own.yaml", f"samples: [a]\nseeds: 3\nscale: 0.1\nstudies: {{defaults: {study}}}")
+    arguments = ["results/studies/defaults/summary.csv", "-c1", "--config", "scale=1"]
+    for said in ("3 of 3 trials are missing", "Nothing to be done"):
+        status, output = warm.run("snakemake", [*arguments, "--force-use-threads"], folder.path)
+        assert (status, said in output) == (0, True), output
+    assert folder.read("studies/defaults/summary.csv")["train_episodes"].tolist() == [9]
+
+
+def test_the_estimate_of_a_large_study_comes_before_its_jobs_are_planned(folder):
+    folder.configure(operator="bellman", seeds=100_000)
+    command = folder.command("results/studies/mine/summary.csv", "--dry-run")
+    with subprocess.Popen(
+        command, cwd=folder.path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as run:
+        first = next(line for line in run.stdout if "trials are" in line or "Job stats" in line)
+        run.kill()
+    assert "100,000 of 100,000 trials are missing" in first
 
 
 def test_a_users_environment_with_both_learners(folder):
@@ -93,13 +165,10 @@ def test_a_users_environment_with_both_learners(folder):
     folder.mine()
     assert folder.read("studies/mine/summary.csv")["score"].max() == 20
 
-    folder.edit("guessing.py", "open(f", "os._exit(1), open(f")
-    assert "a process running an environment crashed" in folder.mine(ok=False)
-
 
 def test_without_the_default_profile_jobs_get_processes_and_the_same_results(folder):
     folder.configure(operator="bellman", seeds=1)
     folder.mine()
     threaded = folder.contents()
-    folder.mine("--forceall", "--workflow-profile", "none")
+    folder.mine("--forceall", "--workflow-profile", "none", cold=True)
     assert folder.contents() == threaded

@@ -1,25 +1,22 @@
 """After any edit or accident, the results are those of a clean run."""
 
+import errno
+import fcntl
 import os
 import shutil
 import signal
 import subprocess
+import time
 from functools import partial
 
 import pytest
 
+from rso.errors import RsoError
+from rso.store.lock import take_turn
 from tests.cluster import wait_until
-from tests.helpers import SIGNATURE, Folder
+from tests.helpers import PACKED, SIGNATURE, Folder
 
 CURVES = "results/studies/mine/curves.png"
-PACKED = ["--config", "trials_per_job=50"]
-
-
-def rerun(folder, *arguments):
-    """The trials that a run writes."""
-    before = folder.dates()
-    folder.mine(*arguments)
-    return {path for path, date in folder.dates().items() if before.get(path) != date}
 
 
 def test_edits_rerun_just_the_trials_that_they_touch(tmp_path):
@@ -31,30 +28,30 @@ def test_edits_rerun_just_the_trials_that_they_touch(tmp_path):
     study = {"environment": "CartPole-v1", "operator": ["consistent", "one", "two"]}
     operators = {"one": "ops.py:one", "two": "ops.py:two"}
     folder.configure(operators, seeds=3, **study)
-    assert len(rerun(folder, CURVES)) == 9
+    assert len(folder.rerun(CURVES)) == 9
 
     for source in [*folder.path.rglob("*.py"), *folder.path.rglob("*.smk")]:
         source.touch()
     folder.configure(operators, seeds=5, **study)
     assert (
-        sorted(path.name for path in rerun(folder, CURVES)) == ["seed3.csv"] * 3 + ["seed4.csv"] * 3
+        sorted(path.name for path in folder.rerun(CURVES)) == ["seed3.csv"] * 3 + ["seed4.csv"] * 3
     )
 
     picture = (folder / CURVES).read_bytes()
-    folder.edit("rso/analysis/curves.py", "Training episode", "Episode")
-    assert rerun(folder, CURVES) == set()
+    folder.edit("rso/reports/curves.py", "Training episode", "Episode")
+    assert folder.rerun(CURVES) == set()
     assert (folder / CURVES).read_bytes() != picture
 
     gaps = folder.read("studies/mine/summary.csv")["gap"]
     folder.edit("ops.py", "0.2", "0.9")
-    folder.edit("rso/operators.py", "repeated = q[action]", "repeated = q[action] - 1")
-    assert {path.parents[1].name for path in rerun(folder)} == {"consistent", "two"}
+    folder.edit("rso/operators/rules.py", "repeated = q[action]", "repeated = q[action] - 1")
+    assert {path.parents[1].name for path in folder.rerun()} == {"consistent", "two"}
     assert (folder.read("studies/mine/summary.csv")["gap"] != gaps).tolist() == [True, False, True]
 
     # Without Snakemake's records, as after copying the results to another machine.
     shutil.rmtree(folder / ".snakemake")
-    folder.edit("rso/learning/loop.py", '["gaps"] / trial["steps"]', '["gaps"] * 0')
-    assert len(rerun(folder, *PACKED)) == 15
+    folder.edit("rso/learners/loop.py", "gaps[lane] / lanes.steps[lane]", "gaps[lane] * 0")
+    assert len(folder.rerun(*PACKED)) == 15
     assert folder.read("studies/mine/summary.csv")["gap"].tolist() == [0, 0, 0]
 
 
@@ -67,14 +64,14 @@ def test_lost_and_damaged_trials_are_recomputed_or_refused(folder):
     damaged = folder.contents()
     assert "2 of 4 trials are missing" in folder.mine("--dry-run")
     assert folder.contents() == damaged
-    assert rerun(folder) == {deleted, cut}
+    assert folder.rerun() == {deleted, cut}
     assert folder.contents() == clean
 
     deleted.unlink()
     altered.write_text(altered.read_text().replace("train,7,", "train,8,"))
     assert "seed2.csv is damaged or missing. Delete it" in folder.mine(*PACKED, ok=False)
     altered.unlink()
-    assert rerun(folder, *PACKED) == {altered}
+    assert folder.rerun(*PACKED) == {altered}
     assert folder.contents() == clean
 
 
@@ -83,14 +80,14 @@ def test_a_study_that_shrinks_keeps_its_trials_but_not_its_rows(folder):
     folder.mine(*PACKED)
     shutil.rmtree(folder / ".snakemake")
     folder.configure(operator="bellman", epsilon=0.2, seeds=2)
-    assert rerun(folder) == set()
+    assert folder.rerun() == set()
     assert len(folder.trials()) == 6
     assert folder.read("studies/mine/summary.csv")[["epsilon", "trials"]].to_numpy().tolist() == [
         [0.2, 2]
     ]
 
 
-LONG = {"operator": "rso_stochastic", "train_episodes": 6000, "seeds": 40}
+LONG = {"operator": "bellman", "train_episodes": 6000, "seeds": 40}
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +99,7 @@ def clean(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("sent", "options"), [(signal.SIGINT, []), (signal.SIGKILL, []), (signal.SIGKILL, PACKED)]
+    ("sent", "options"), [(signal.SIGINT, []), (signal.SIGKILL, ["--config", "trials_per_job=4"])]
 )
 def test_an_interrupted_run_keeps_its_trials_and_resumes(folder, clean, sent, options):
     folder.configure(**LONG)
@@ -120,17 +117,42 @@ def test_an_interrupted_run_keeps_its_trials_and_resumes(folder, clean, sent, op
     assert folder.contents() == clean
 
 
-def test_a_full_disk_fails_the_run_and_resuming_mends_it(folder, clean):
-    folder.configure(**LONG)
-    path = folder / next(name for name in clean if name.endswith("seed20.csv"))
-    path.parent.mkdir(parents=True)
-    full = path.with_name(f".{path.name}.partial")
-    full.symlink_to("/dev/full")
-    assert "No space left on device" in folder.mine(*PACKED, ok=False)
-    assert len(folder.trials()) == 20
-    full.unlink()
-    assert len(rerun(folder, *PACKED)) == 20
-    assert folder.contents() == clean
+def test_no_output_depends_on_dates(folder):
+    page = "results/studies/mine/report.html"
+    folder.configure(operator="bellman", environment="CartPole-v1", seeds=2)
+    folder.run(page)
+    clean = folder.contents()
+    folder.run(page, "--config", "scale=0.5")
+    folder.mine()
+    (folder / "results/studies/mine/curves.csv").write_text("by hand")
+    shutil.rmtree(folder / ".snakemake")
+    for ahead, path in enumerate(sorted(folder.path.rglob("*"), key=lambda p: p.suffix == ".html")):
+        os.utime(path, [time.time() + 1e5 + ahead] * 2)
+    folder.run(page)
+    assert clean.items() <= folder.contents().items()
+
+
+def test_one_trial_as_a_target_is_rerun_brought_back_and_otherwise_left(folder):
+    folder.write("ops.py", "def f(reward):\n    return reward * 1")
+    folder.configure({"mine": "ops.py:f"}, operator="mine", seeds=1)
+    folder.mine()
+    (path,) = folder.trials()
+    target, first = path.relative_to(folder.path), path.read_bytes()
+    assert "Nothing to be done" in folder.run(target)
+    folder.edit("ops.py", "1", "2")
+    assert jobs(folder.run(target)) == {"trial": 1}
+    folder.edit("ops.py", "2", "1")
+    assert (jobs(folder.run(target)), path.read_bytes()) == ({}, first)
+
+
+def test_a_filesystem_without_locks_is_refused_with_the_remedy(folder, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.chdir(folder.path)
+    monkeypatch.setattr(fcntl, "lockf", unsupported)
+    with pytest.raises(RsoError, match="cannot lock files.*-o flock"):
+        take_turn(print)
 
 
 def test_runs_in_one_folder_take_turns(folder, clean):

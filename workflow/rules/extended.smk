@@ -39,7 +39,9 @@ rule question:
         analysts=1,
     run:
         settings = RUN.settings(*QUESTIONS[wildcards.name])
-        call("rso.papers.extended.answer:write", log, input, output, wildcards, settings=settings)
+        call(
+            "rso.papers.extended.answer:write", log, input, output, wildcards, settings=settings
+        )
 
 
 rule tuned:

@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
 
-from rso.compiled import kernel
-from rso.environments.grid import cell_of, grid_of, rows_of
+from rso.compiled.kernels import kernel
+from rso.compiled.lanes import lanes_of
+from rso.learners.grid import aliased_rows, bins_at, cell_of, grid_of
 
-cell = kernel(lambda grid, observation: cell_of(grid, observation))
+_cell = kernel(lambda grid, lanes: cell_of(grid, lanes, 0))
+
+
+def cell(grid, observation):
+    return _cell(grid, lanes_of({"observation": np.array(observation)[:, None]}))
 
 
 def test_cells_agree_with_numpy():
@@ -13,6 +18,7 @@ def test_cells_agree_with_numpy():
     for point in np.random.default_rng(0).normal([0, 0, 3], [1, 0.06, 2], (2000, 3)):
         expected = np.ravel_multi_index(list(map(np.digitize, point, edges)), bins)
         assert cell(grid_of(bounds, bins), tuple(point)) == expected
+        assert np.ravel_multi_index(bins_at(grid_of(bounds, bins), point[None]), bins) == expected
 
 
 @pytest.mark.parametrize("bins", range(2, 200, 2))
@@ -21,8 +27,7 @@ def test_rest_is_the_lower_edge_of_the_middle_bin(bins):
 
 
 def test_aliasing():
-    rows = rows_of((40, 40), aliased=True).reshape(40, 40)
+    rows = aliased_rows((40, 40)).reshape(40, 40)
     assert rows[1, 11] == rows[11, 1]
     assert rows[0, 12] == rows[1, 2]
     assert len(np.unique(rows)) == 1480
-    assert len(np.unique(rows_of((40, 40), aliased=False))) == 1600

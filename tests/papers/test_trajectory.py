@@ -1,7 +1,7 @@
 import pytest
 
-from rso.papers.tutorial.trajectory import Step, read_episodes
 from rso.errors import RsoError
+from rso.papers.tutorial.trajectory import Step, read_episodes
 
 HEADER = "A,B,C,action,reward\n"
 

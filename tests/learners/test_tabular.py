@@ -1,50 +1,11 @@
 """Updates worked out by hand, through the real loop on a scripted environment."""
 
-import gymnasium
 import numpy as np
 import pytest
 
-from rso.learners.trials import course_of, run
+from rso.learners.trials import run
 from tests.helpers import mean_returns, setting
-
-
-class Script(gymnasium.Env):
-    """Whatever the action, visit `states` in turn with `rewards`, and then end."""
-
-    actions = []
-
-    def __init__(self, states, rewards, terminates=True):
-        self.observation_space = gymnasium.spaces.Tuple([gymnasium.spaces.Discrete(12)] * 2)
-        self.action_space = gymnasium.spaces.Discrete(2, start=5)
-        self.states, self.rewards, self.terminates = states, rewards, terminates
-
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.time = 0
-        return tuple(self.states[0]), {}
-
-    def step(self, action):
-        Script.actions.append(action - 5)
-        self.time += 1
-        last = self.time == len(self.rewards)
-        ending = last and self.terminates, last and not self.terminates
-        return tuple(self.states[self.time]), self.rewards[self.time - 1], *ending, {}
-
-
-gymnasium.register("Script-v0", Script)
-A, B = [1, 11], [11, 1]
-
-
-def learn(states, rewards, terminates=True, seed=0, **keys):
-    Script.actions.clear()
-    kwargs = {"states": states, "rewards": rewards, "terminates": terminates}
-    usual = {"epsilon": 0, "alpha": 0.5, "gamma": 0.5, "initial_q": 8, "train_episodes": 1}
-    fixed = {"environment": "Script-v0", "environment_kwargs": kwargs, "keep_table": True}
-    return run(setting(test_episodes=1, **fixed, **(usual | keys)), [seed])[0]
-
-
-def values(result, cell=A):
-    return sorted(result.table[tuple(cell)])
+from tests.learners.script import A, B, Script, learn, values
 
 
 @pytest.mark.parametrize(
@@ -117,10 +78,46 @@ def test_testing_is_greedy_and_learns_nothing():
     assert result.episodes["gap"].tolist() == [0, 3]
 
 
-def test_schedules():
-    course = course_of(setting(epsilon_decay=0.5, alpha_schedule="linear", train_episodes=4))
-    assert course.epsilons.tolist() == [0.05, 0.025, 0.0125, 0.00625]
-    assert course.alphas.tolist() == [0.5, 0.375, 0.25, 0.125]
+def test_aliasing_changes_a_value():
+    """A's second update sees the first one's result through B, which shares its row."""
+    keys = {"terminates": False, "train_episodes": 2, "initial_q": 0}
+    assert values(learn([A, B], [2], cells="distinct", **keys)) == [0, 1 + 0.5 * (2 - 1)]
+    assert values(learn([A, B], [2], cells="aliased", **keys)) == [0, 1 + 0.5 * (2 + 0.5 - 1)]
+
+
+def shown(own_operator, states, **keys):
+    """With α = 1, the table shows the last `progress` and `epsilon` that each state was given."""
+    operators = {"shows": own_operator("100 * progress + epsilon", "", "(progress, epsilon)")}
+    keys |= {"operators": operators, "operator": "shows", "alpha": 1, "initial_q": -1}
+    result = learn(states, [0] * (len(states) - 1), **keys)
+    return [values(result, state)[-1] for state in states[:-1]], result
+
+
+def test_an_operator_sees_progress_and_the_decayed_epsilon(own_operator):
+    keys = {"train_episodes": 4, "epsilon": 0.5, "epsilon_decay": 0.5}
+    assert shown(own_operator, [A, B], **keys)[0] == [75 + 0.5**5]
+    assert shown(own_operator, [A, B], epsilon_min=0.1, **keys)[0] == [75.1]
+
+
+def test_a_budget_in_steps_ends_training_at_that_very_step(own_operator):
+    seen, result = shown(own_operator, [A, B, [0, 0], A], train_episodes=None, train_steps=5)
+    assert seen == pytest.approx([60, 80, 40])
+    assert result.trained == 2
+    assert result.episodes[["steps", "truncated"]].tolist() == [(3, 0), (2, 1), (3, 0)]
+
+
+def test_a_linear_alpha_falls_to_zero():
+    result = learn([A, B], [16], alpha_schedule="linear", train_episodes=2)
+    assert values(result) == [8, 12 + 0.25 * (16 - 12)]
+
+
+def test_value_bias_is_the_value_less_the_discounted_return():
+    # One update of α = 10⁻⁹ leaves V at 8, and the return is 2 + ½ · 4.
+    assert learn([A, B, A], [2, 4], alpha=1e-9).value_bias == pytest.approx(8 - 4)
+    # After a time limit, the last value stands in for the rest, unless it weighs too much.
+    late = learn([A] * 7, [0] * 6, terminates=False, alpha=1e-9)
+    assert late.value_bias == pytest.approx(8 - 8 / 2**6)
+    assert learn([A, B, A], [2, 4], terminates=False).value_bias is None
 
 
 def test_random_initial_values_are_small_and_differ():

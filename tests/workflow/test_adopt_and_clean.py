@@ -1,0 +1,56 @@
+import pytest
+
+from rso.storage import verified
+from tests.helpers import jobs
+
+BODY = "def {}(reward, discount, q_next):\n    return reward + discount * max(q_next) + {}\n"
+
+
+@pytest.fixture
+def built(folder):
+    folder.write("ops.py", BODY.format("one", "0.0") + BODY.format("two", "0.00"))
+    operators = {name: f"ops.py:{name}" for name in ("one", "two")}
+    folder.configure(operators, environment="CartPole-v1", operator=list(operators), seeds=4)
+    folder.mine()
+    return folder
+
+
+def test_adopt_keeps_what_replays_alike_and_refuses_the_rest(built):
+    original = (built / "ops.py").read_text()
+    built.write("ops.py", BODY.format("one", "0 * 5") + BODY.format("two", "0.5"))
+    said = built.rso("adopt", status=1)
+    assert "Kept 4: CartPole-v1/one/" in said
+    assert "Refused 4, as seed 0 differs from train episode 1 on: CartPole-v1/two/" in said
+    assert {path.parts[-3] for path in built.rerun()} == {"two"}
+    assert [len(verified(path)[1]["adopted"]) for path in built.trials()] == [1] * 4 + [0] * 4
+    assert "Nothing is superseded" in built.rso("adopt")
+
+    built.write("ops.py", original)
+    assert "trial" not in jobs(built.mine())
+    built.write("ops.py", BODY.format("one", "0.0") + BODY.format("two", "0.25 * 2"))
+    assert "Kept 4 trials" in built.rso("adopt")  # from the shelf, beside a version that differs
+
+
+def test_clean_lists_and_deletes_only_when_told(built):
+    assert "Every trial is needed" in built.rso("clean")
+    built.edit("ops.py", "0.00", "0.5")
+    built.edit("mine.yaml", "seeds: 4", "seeds: 3")
+    built.mine()
+    built.write("results/trials/notes.txt", "mine")
+    before = set(built.path.rglob("results/**/*.*"))
+    lines = built.rso("clean").splitlines()
+    assert [line.split(",")[0].split() for line in lines] == [
+        ["in", "no", "study", "1", "trial"],
+        ["superseded", "4", "trials"],
+        ["In", "all:", "5", "trials"],
+    ]
+    assert set(built.path.rglob("results/**/*.*")) == before
+
+    built.edit("ops.py", "def one", "deff one")  # no telling now which trials count
+    assert "Leaving all trials on cartpole-v1 alone" in built.rso("clean", "--yes")
+    assert set(built.path.rglob("results/**/*.*")) == before
+
+    built.edit("ops.py", "deff", "def")
+    assert "Deleted 5 trials" in built.rso("clean", "--yes")
+    assert [path.suffix for path in before if not path.exists()] == [".csv"] * 5
+    assert "Nothing to be done" in built.mine()
