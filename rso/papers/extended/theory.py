@@ -57,7 +57,8 @@ def answer(evidence: Evidence) -> Answer:
         ),
         "Each operator is applied many times to a whole table, in expectation over the next state. "
         f"This is done in {checks['variation'].nunique()} variations of γ, the rewards and the "
-        "first table. At β = 1 the gap grows with every application, so its size only counts those.",
+        "first table. At β = 1 the gap grows with every application, so its size says only how "
+        "many there were.",
     ]
     exhibit = Exhibit.of(
         "The worst case over all problems and variations, and the median gap in the usual one.",
