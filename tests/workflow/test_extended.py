@@ -13,6 +13,7 @@ SMALL = {
     "studies": {
         "tuning": {"epsilon": [0.1, 0.3], "gamma": 1, "alpha_decay": 1, "bins": 12, "seeds": 2},
         "tuned": {"seeds": 3},
+        "reinforce": {"alpha": [0.001, 0.01]},
     },
 }
 
@@ -21,7 +22,7 @@ def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
     (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL))
     answered = jobs(folder.run("extended"))["question"]
     page = (folder / "results/extended.html").read_text()
-    assert page.count("<img ") == page.count('<h2 id="') == answered == 10
+    assert page.count("<img ") == page.count('<h2 id="') == answered == 11
     assert not re.search(r"\b(nan|None)\b", re.sub('src="[^"]*"', "", page))
     assert "fails to learn MountainCar-v0" in page
     assert "cannot be set against published scores" in page

@@ -55,12 +55,14 @@ def test_the_tutorial_from_a_wheel(tmp_path):
     assert len(commands) == 2
     for program, arguments in commands:
         start = snakemake[:3] if program == "snakemake" else [tmp_path / "env/bin/rso", "check"]
-        call(*start, *arguments.split(), cwd=study.path)
-    summary = study.read("studies/mine/summary.csv")
-    assert summary["operator"].tolist() == ["rso_stochastic", "cautious"] * 2
-    assert (summary["ci_low"] < summary["ci_high"]).all()
-    assert len(study.read("studies/mine/comparisons.csv")) == 2
-    assert "cautious" in (study / "results/studies/mine/report.html").read_text()
+        quick = ["--config", "scale=0.05", "trials_per_job=200"] * (program == "snakemake")
+        call(*start, *arguments.split(), *quick, cwd=study.path)
+    assert len((study / "mine.yaml").read_text().splitlines()) <= 15
+    assert study.read("studies/search/summary.csv")["pull"].nunique() == 3
+    verdicts = study.read("studies/mine/verdicts.csv")
+    assert verdicts["operator"].tolist() == ["rso_stochastic", "cautious"] * 3
+    for name in ("report.html", "table.tex"):
+        assert "Cautious (ours)" in (study / "results/studies/mine" / name).read_text()
 
 
 def test_all_from_git_here_and_in_another_directory(tmp_path):
@@ -71,7 +73,7 @@ def test_all_from_git_here_and_in_another_directory(tmp_path):
     assert len(study.trials()) == 27
     assert study.contents() == Folder(tmp_path / "elsewhere").contents()
     # So little data supports nothing, and the report must say so.
-    assert set(study.read("claims.csv")["verdict"]) == {"inconclusive"}
+    assert set(study.read("claims.csv")["verdict"]) == {"inconclusive", "untested"}
     assert 'class="supported"' not in (study / "results/report.html").read_text()
 
 

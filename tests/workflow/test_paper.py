@@ -90,10 +90,11 @@ def test_figures_have_no_type_3_fonts(paper):
 
 def test_the_report_follows_the_claims_and_needs_no_network(paper):
     claims, page = paper.read("claims.csv"), (paper / "results/report.html").read_text()
-    assert set(claims["verdict"]) == {"supported", "contradicted", "inconclusive"}
+    assert set(claims["verdict"]) == {"supported", "contradicted", "inconclusive", "untested"}
     assert (claims["key"] == "number").sum() == 7
     for verdict, count in claims["verdict"].value_counts().items():
-        assert f'{count} <span class="{verdict}">' in page
+        assert f"{count} are {verdict}" in page
+    assert "yes: RSO reaches the goal" in page
     assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}
     assert paper.read("reinforce/orchard.csv")["theta_wait"].round(9).iloc[-1] == 0.000797573
 
