@@ -14,6 +14,7 @@ from rso.reports.labels import describe, swept_keys
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.selection import METHOD, leaders
 from rso.reports.study import Summarised, read_table
+from rso.reports.verdicts import baseline_name
 from rso.reports.wording import with_interval
 from rso.statistics.estimates import DIRECTION, Estimate
 from rso.statistics.verdicts import judge_together
@@ -119,10 +120,9 @@ def of_verdicts(study: Summarised, verdicts: pd.DataFrame) -> pd.DataFrame:
     signs = rows["better"].map(DIRECTION)
     ends = rows[["ci_low", "ci_high"]].mul(signs, axis=0)
     units = rows["better"].map({"lower": "Steps saved", "higher": "Return gained"})
-    baseline = rows["versus_method"] if rows["learner"].nunique() == 1 else "the baseline"
     return rows.assign(
         panel=rows["task_name"],
-        axis=units.astype(str) + " against " + baseline,
+        axis=units.astype(str) + " against " + baseline_name(rows),
         label=rows["folder"].map(setting_names(study)),
         mean=rows["difference"] * signs,
         low=ends.min(axis=1),

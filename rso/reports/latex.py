@@ -12,6 +12,7 @@ from rso.reports.pages.exhibit import Exhibit
 from rso.reports.quick_look import notice
 from rso.reports.selection import leaders
 from rso.reports.study import Summarised, read_table
+from rso.reports.verdicts import baseline_name
 from rso.reports.wording import number, range_of
 from rso.statistics.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
 
@@ -86,7 +87,7 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
         caption += " Each is the best of several settings on these same seeds, which flatters it."
     if verdicts is not None and len(verdicts):
         key = ", ".join(f"({mark}) {verdict}" for verdict, mark in MARKS.items())
-        caption += f" Against {verdicts['versus_method'].iloc[0]}: {key}."
+        caption += f" Against {baseline_name(verdicts)}: {key}."
     widest = max(len(line) for text in [*titles, *cells] for line in text.split("\n"))
     step = max(1, (PAGE_WIDTH - rows["method"].str.len().max()) // (widest + 2))
     blocks = (

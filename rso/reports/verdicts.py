@@ -58,6 +58,12 @@ def _note(ours: np.ndarray, theirs: np.ndarray, better: str) -> str:
     return "; ".join(diverged)
 
 
+def baseline_name(verdicts: pd.DataFrame) -> str:
+    """Without its learner, where there are several."""
+    names = verdicts["versus_method"]
+    return names.iloc[0] if names.nunique() == 1 else min(n.rsplit(" with ", 1)[0] for n in names)
+
+
 def write_seeds(study: Summarised, asked: Iterable[tuple[str, int]], path: str) -> None:
     """A setting keeps its seeds, and gets the most that any of its comparisons asks for."""
     seeds = defaultdict(int, study.rows["trials"].to_dict())

@@ -157,7 +157,8 @@ class Run:
         """How a study's settings were chosen, for its page."""
         own = self.config.studies[study]
         by = "closeness" if own.closest_of else own.choose_by
-        return {"chosen_by": by if own.parent else None, "one_setting": own.one_setting}
+        shared = any(self.config.studies[each].one_setting for each in self.config.ancestry(study))
+        return {"chosen_by": by if own.parent else None, "one_setting": shared}
 
     def yardsticks(self, study: str) -> dict[str, str]:
         drawn = any(is_plain_mountain_car(each.keys) for each in self.plan.candidates(study))

@@ -91,7 +91,7 @@ def test_audit(made_up, shift, words):
 @pytest.mark.parametrize(
     ("of_mean", "of_spread", "words"),
     [
-        (30, -30, "The mean matters, and randomness is never shown to help."),
+        (30, -30, "The mean matters, and nothing shows that randomness helps."),
         (0, 30, "The mean has no clear effect, and randomness can help."),
     ],
 )
@@ -152,9 +152,16 @@ def test_sensitivity(made_up, sign, words):
 def test_environments(made_up, gain, winner):
     study = made_up("environments", rso_gains(gain))
     text = findings("environments", study, verdicts=verdicts(study))
-    assert text.startswith(
-        f"Without tuning, RSO (β = 1) is better than Bellman on {winner}, and worse"
+    assert f"RSO (β = 1) is better than Bellman on {winner}, and worse" in text
+    assert "beat Bellman in 2 of the 4 comparisons, and trail it in 2" in text
+
+
+@pytest.mark.parametrize(("gain", "words"), [(20, "in all 4 comparisons"), (-20, "trail it in 4")])
+def test_environments_in_all(made_up, gain, words):
+    study = made_up(
+        "environments", lambda k: rso_gains(gain if k["scored_by"] == "steps" else -gain)(k)
     )
+    assert words in findings("environments", study, verdicts=verdicts(study))
 
 
 @pytest.mark.parametrize(("gap", "word"), [(5.0, "widest"), (0.1, "narrowest")])

@@ -20,6 +20,7 @@ from rso.reports.wording import with_interval
 from rso.statistics.estimates import Estimate
 from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE
 
+RSOS = ["rso_stochastic", "rso_deterministic"]
 OPENING = ("tuning", "environments", "claims")  # whose first sentences open the page
 
 

@@ -33,8 +33,8 @@ def answer(evidence: Evidence) -> Answer:
     gaps = pd.concat(study.scores["gap"] for study in studies).groupby("folder").median()
     first, last = (number(gaps[folder]) for folder in constants["folder"].iloc[[0, -1]])
     findings = [
-        f"The mean {'matters' if matters else 'has no clear effect'}, and randomness "
-        f"{'can help' if helps else 'is never shown to help'}.",
+        f"The mean {'matters' if matters else 'has no clear effect'}, and "
+        f"{'randomness can help' if helps else 'nothing shows that randomness helps'}.",
         f"The best constant, {best['label']}, {standing(best, f'β = {lowest.beta}')}. A random β "
         f"beats a constant of the same mean in {some_of(helps, len(of_spreads), 'comparison')}, "
         f"and trails it in {hurts or 'none'}.",

@@ -2,23 +2,26 @@
 
 from functools import partial
 
-from rso.papers.extended.answer import Answer, Evidence
+from rso.papers.extended.answer import RSOS, Answer, Evidence
 from rso.reports import effects
 from rso.reports.labels import SEARCHED, describe
 from rso.reports.pages.study_answer import of_one
-from rso.reports.wording import listing
+from rso.reports.wording import listing, some_of
+from rso.statistics.verdicts import BETTER, WORSE
 
 
 def answer(evidence: Evidence) -> Answer:
     study, verdicts = evidence.studies["environments"], evidence.tables["verdicts"]
     gains, first = effects.of_verdicts(study, verdicts), study.summary.iloc[0]
-    rso_first = verdicts.sort_values(
-        "operator", key=lambda names: names != "rso_deterministic", kind="stable"
+    of_rso = verdicts.loc[verdicts["operator"].isin(RSOS), "verdict"]
+    wins, losses = (
+        some_of((of_rso == BETTER).sum(), len(of_rso), "comparison"),
+        (of_rso == WORSE).sum(),
     )
-    headline, *others = (of_one(*own) for own in rso_first.groupby("method", sort=False))
     findings = [
-        f"Without tuning, {headline}",
-        " ".join(others),
+        f"Untuned on {listing(verdicts['task_name'].unique())}, the two kinds of RSO beat Bellman "
+        f"in {wins}, and trail it in {losses or 'none'}.",
+        " ".join(of_one(*own) for own in verdicts.groupby("method", sort=False)),
         f"Every operator has the same setting: the {first['protocol']} protocol with "
         f"{listing(describe(first, SEARCHED))}. Another setting might rank them differently.",
     ]

@@ -11,7 +11,7 @@ from rso.reports.wording import number
 def answer(evidence: Evidence) -> Answer:
     study = evidence.studies["planes"]
     rows = study.summary.sort_values("gap", ascending=False, na_position="first").to_dict("records")
-    widest, narrowest = (f"{row['method']} ({number(row['gap'])})" for row in (rows[0], rows[-1]))
+    widest, narrowest = (f"{row['method']}, at {number(row['gap'])}" for row in (rows[0], rows[-1]))
     exhibit = Exhibit.of(
         "Means over test episodes and seeds.",
         ["Operator", "Action gap", "Score", "Timed out"],
@@ -19,7 +19,7 @@ def answer(evidence: Evidence) -> Answer:
     )
     return Answer(
         "How wide is the action gap in practice?",
-        [f"The mean gap is widest under {widest}, and narrowest under {narrowest}."],
+        [f"The mean gap is widest under {widest}. It is narrowest under {narrowest}."],
         partial(planes.draw, study, evidence.settings),
         "The table of each operator's first seed. White cells were never updated. Aliased cells "
         "show the row that they share.",

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rso.papers.extended.answer import Answer, Evidence
+from rso.papers.extended.answer import RSOS, Answer, Evidence
 from rso.reports import style
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.wording import listing, number
 from rso.studies.naming import NAMES
 
-RSOS, CONTROL = ["rso_stochastic", "rso_deterministic"], "rso_too_strong"
+CONTROL = "rso_too_strong"
 _WIDER = 1.001  # beyond rounding
 
 

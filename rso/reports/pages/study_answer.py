@@ -7,6 +7,7 @@ import pandas as pd
 from rso.reports.pages.exhibit import interval
 from rso.reports.selection import leaders
 from rso.reports.study import Summarised
+from rso.reports.verdicts import baseline_name
 from rso.reports.wording import counted, listing, range_of, sentence, some_of
 from rso.statistics.verdicts import BETTER, ENOUGH_SEEDS, EQUIVALENT, UNDECIDED, VERDICTS, WORSE
 
@@ -26,7 +27,7 @@ _CHOSEN_BY = {
 
 def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
     """A sentence for each operator where they are few, and otherwise a count of the verdicts."""
-    baseline = verdicts["versus_method"].iloc[0]
+    baseline = baseline_name(verdicts)
     methods = verdicts.groupby("method", sort=False)
     if len(methods) <= MOST_NAMED and not verdicts.duplicated(["task", "method"]).any():
         return [of_one(method, rows) for method, rows in methods]
@@ -54,13 +55,16 @@ def of_one(method: str, rows: pd.DataFrame) -> str:
     parts: list[str] = []
     for verdict in VERDICTS:
         if len(tasks := rows.loc[rows["verdict"] == verdict, "task_name"]):
-            is_long = len(tasks) > MOST_NAMED or tasks.str.contains(",").any()
-            where = some_of(len(tasks), len(rows), "task") if is_long else listing(tasks)
             relation = (
                 verdict if parts else f"{_RELATIONS[verdict]} {rows['versus_method'].iloc[0]}"
             )
-            parts.append(f"{relation} on {where}")
+            parts.append(f"{relation} on {_where(tasks, len(rows))}")
     return f"{method} is {', '.join(parts[:-1])}{', and ' * (len(parts) > 1)}{parts[-1]}."
+
+
+def _where(tasks: pd.Series, total: int) -> str:
+    is_long = len(tasks) > MOST_NAMED or (len(tasks) > 1 and tasks.str.contains(",").any())
+    return some_of(len(tasks), total, "task") if is_long else listing(tasks)
 
 
 def of_scores(study: Summarised) -> list[str]:
@@ -112,7 +116,8 @@ def fairness(
         yield "The operators did not all train for equally long."
     lost = tuning[tuning["diverged"] == tuning["settings"]]
     for method, rows in lost.groupby("method", sort=False):
-        yield f"{method} diverged at every setting on {listing(rows['task_name'])}."
+        where = _where(rows["task_name"], (tuning["method"] == method).sum())
+        yield f"{method} diverged at every setting on {where}."
 
 
 def cautions(verdicts: pd.DataFrame) -> Iterator[str]:

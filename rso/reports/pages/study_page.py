@@ -8,6 +8,7 @@ from rso.reports.pages import render, study_answer
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.selection import METHOD, ranked
 from rso.reports.study import Summarised, read_table
+from rso.reports.verdicts import baseline_name
 from rso.reports.wording import listing, number, range_of
 from rso.statistics.estimates import DIRECTION, Estimate
 
@@ -76,7 +77,7 @@ def _fitting(rows: pd.DataFrame) -> tuple[list[dict], str]:
 def _verdicts(study: Summarised, verdicts: pd.DataFrame) -> Exhibit:
     (rows, note), names = _fitting(verdicts), setting_names(study)
     return Exhibit.of(
-        f"Each operator's score less that of {verdicts['versus_method'].iloc[0]}. A difference "
+        f"Each operator's score less that of {baseline_name(verdicts)}. A difference "
         f"within the margin counts as none.{note}",
         ["Task", "Operator", "Verdict", "Difference", "Margin", "Seeds", "Note"],
         (
@@ -84,7 +85,7 @@ def _verdicts(study: Summarised, verdicts: pd.DataFrame) -> Exhibit:
                 *(row["task_name"], names[row["folder"]], row["verdict"]),
                 interval(row, "difference"),
                 "" if pd.isna(row["difference"]) else number(row["margin"]),
-                str(row["seeds"]),
+                str(row["seeds"] or ""),
                 listing(filter(None, [plain(row["note"]), _needs(row["seeds_needed"])]), none=""),
             ]
             for row in rows
