@@ -1,5 +1,6 @@
 """One picture of effects and their intervals: a panel for each group, and a line for each row."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 
@@ -28,10 +29,11 @@ VERDICT_COLOURS = {
 _LABEL_WIDTH = 30  # characters
 
 
-def draw(rows: pd.DataFrame) -> Figure:
+def draw(rows: pd.DataFrame, one_scale: bool = True) -> Figure:
     """`rows` has `panel`, `axis`, `label`, `mean`, `low` and `high`.
 
-    With `verdict`, they are differences from zero. A `margin` is shaded around it.
+    With `verdict`, they are differences from zero. A `margin` is shaded around it. Panels in
+    different units must not have `one_scale`.
     """
     if rows.empty:
         return style.in_words("There is nothing to compare.")
@@ -41,18 +43,22 @@ def draw(rows: pd.DataFrame) -> Figure:
         len(own) * (0.1 + 0.13 * (1 + own["label"].str.count("\n").max())) + 0.1 for own in panels
     ]
     figure = Figure(
-        figsize=(style.NARROW, sum(heights) + 0.75 * len(panels) + 0.3), layout="constrained"
+        figsize=(style.NARROW, sum(heights) + (0.6 if one_scale else 0.8) * len(panels) + 0.4),
+        layout="constrained",
     )
-    axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights).flat
+    axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights, sharex=one_scale).flat
     for axis, own in zip(axes, panels, strict=True):
         _draw_panel(axis, own)
+        if one_scale:
+            axis.tick_params(labelbottom=True)
+            axis.xaxis.label.set_visible(own is panels[-1])
     if len(shown) < len(rows):
         figure.suptitle(f"The first {len(shown)} of {len(rows):,} rows")
     return figure
 
 
 def _wrapped(label: str) -> str:
-    unbroken = label.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+    unbroken = re.sub(" (?==|decay =)|(?<==) ", "\N{NO-BREAK SPACE}", label)
     return textwrap.fill(unbroken, _LABEL_WIDTH, max_lines=3, placeholder="…")
 
 
@@ -147,4 +153,4 @@ def write(summary: str, png: str, pdf: str, verdicts: str | None = None) -> None
     study = Summarised(summary)
     judged = read_table(verdicts) if verdicts else pd.DataFrame()
     rows = of_verdicts(study, judged) if len(judged) else of_scores(study)
-    style.save(draw(rows), png, pdf, study.scale)
+    style.save(draw(rows, one_scale=False), png, pdf, study.scale)

@@ -64,13 +64,18 @@ def draw(rows: pd.DataFrame, yardsticks: Mapping[str, float] | None = None) -> F
             style.draw_scores(axis, line["at"] + shift, line, label=method, **look)
         style.draw_yardsticks(axis, yardsticks or {})
         ticks = range(0, len(values), -(-len(values) // MAX_TICKS))
-        labels = [textwrap.shorten(plain(values[tick]), 24) for tick in ticks]
+        labels = [textwrap.shorten(label_of(values[tick]), 24) for tick in ticks]
         is_crowded = len("".join(labels)) > 26
         axis.set_xticks(ticks, labels, size=8, rotation=30 * is_crowded, rotation_mode="xtick")
         axis.set(xlabel=SYMBOLS.get(key, key), title=textwrap.fill(panel, 34) * (tasks > 1))
         if tasks > 1 or index % columns == 0:
             axis.set_ylabel(style.score_label(own["better"].iloc[0]))
     return figure
+
+
+def label_of(value: object) -> str:
+    """A key that can hold words, such as `initial_q`, keeps its numbers as text."""
+    return plain(value).removesuffix(".0")
 
 
 def _shifts(count: int) -> np.ndarray:

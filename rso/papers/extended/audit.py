@@ -2,12 +2,21 @@
 
 from functools import partial
 
+import pandas as pd
+
 from rso.learners.tabular import SWITCHES
 from rso.papers.extended.answer import Answer, Evidence, standing
 from rso.reports import effects
 from rso.reports.study import Summarised
-from rso.reports.wording import listing, some_of
-from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE, Design, judge_against_published
+from rso.reports.wording import listing, number, some_of
+from rso.statistics.verdicts import (
+    BETTER,
+    EQUIVALENT,
+    UNDECIDED,
+    WORSE,
+    Design,
+    judge_against_published,
+)
 from rso.studies.naming import NAMES
 
 
@@ -54,6 +63,7 @@ def answer(evidence: Evidence) -> Answer:
         f"{'moves' if len(movers) == 1 else 'move'} a score."
         if movers
         else "No single switch clearly moves a score.",
+        _open(table),
         f"Under the program's protocol, RSO {standing(leads[0])} at the defaults. Under the "
         f"textbook's, it {standing(leads[1])}.",
         _matches(evidence, {"the program's protocol": base} | flips),
@@ -62,6 +72,17 @@ def answer(evidence: Evidence) -> Answer:
     caption = "What each flip does to the seven published settings."
     exhibit = effects.exhibit(table, caption, "Flip", "Setting")
     return Answer(question, findings, partial(effects.draw, table), caption, table, exhibit)
+
+
+def _open(table: pd.DataFrame) -> str:
+    undecided = table[table["verdict"] == UNDECIDED]
+    if undecided.empty:
+        return "Every comparison is decided."
+    return (
+        f"Smaller effects are not ruled out: {len(undecided)} of the {len(table)} "
+        "comparisons are undecided. Their intervals typically reach "
+        f"{number(undecided[['low', 'high']].abs().max(axis=1).median())} steps from zero."
+    )
 
 
 def _matches(evidence: Evidence, studies: dict[str, Summarised]) -> str:

@@ -28,4 +28,11 @@ def answer(evidence: Evidence) -> Answer:
     question = "Does the lead carry over to other environments?"
     caption = "Each operator's gain over Bellman."
     exhibit = effects.exhibit(gains, caption, "Environment", "Operator")
-    return Answer(question, findings, partial(effects.draw, gains), caption, verdicts, exhibit)
+    return Answer(
+        question,
+        findings,
+        partial(effects.draw, gains, one_scale=False),
+        caption,
+        verdicts,
+        exhibit,
+    )

@@ -8,7 +8,6 @@ import pandas as pd
 from rso.papers.extended.answer import Answer, Evidence
 from rso.reports import effects, sensitivity
 from rso.reports.labels import SYMBOLS
-from rso.reports.pages.exhibit import plain
 from rso.reports.study import Summarised
 from rso.reports.wording import number, some_of, with_interval
 from rso.statistics.verdicts import BETTER, WORSE, judge_together
@@ -33,7 +32,7 @@ def answer(evidence: Evidence) -> Answer:
     pairs = {}
     for (key, value), own in rows.groupby(["key", "value"], sort=False):
         gains = own.set_index("operator")["gains"]
-        pairs[SYMBOLS.get(key, key), plain(value)] = gains[RSO], gains[BASELINE]
+        pairs[SYMBOLS.get(key, key), sensitivity.label_of(value)] = gains[RSO], gains[BASELINE]
     leads = effects.judged(pairs, "Steps saved against Bellman")
     ahead, behind = ((leads["verdict"] == verdict).sum() for verdict in (BETTER, WORSE))
     spreads = rows[rows["operator"] == BASELINE].groupby("key")["score"].agg(["min", "max"])

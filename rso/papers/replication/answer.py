@@ -12,7 +12,7 @@ from rso.reports.wording import listing, number, sentence, some_of
 
 _PICTURED = {
     "At the defaults": ["beats_bellman", "beats_consistent"],
-    "At other values of ε": ["each_epsilon"],
+    "At each ε": ["each_epsilon"],
     "With ε decay": ["decay_bellman", "decay_rso_stochastic", "decay_shrinks"],
     "At the replication's tuned settings": ["tuned_bellman", "tuned_consistent", "fixed_beta"],
 }
