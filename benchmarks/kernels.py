@@ -12,30 +12,41 @@ from benchmarks.speed import Speed
 
 HERE = Path(__file__).parent
 LEARNED_BELOW = 195  # steps; a car that never arrives takes 200
+NOISY: dict[str, Any] = {
+    "reward_noise": 0.1,
+    "sticky_actions": 0.05,
+    "observation_noise": 0.002,
+    "physics": {"force": 0.0012},
+}
 
 
-def jax_peer() -> Speed:
-    command = ["uv", "run", "--quiet", "--script", str(HERE / "peers/gymnax_jax.py")]
+def peer(name: str) -> Speed:
+    """Of a script that has an environment of its own."""
+    command = ["uv", "run", "--quiet", "--script", str(HERE / f"peers/{name}.py")]
     return Speed(**json.loads(subprocess.check_output(command)))
 
 
-def mountain_car(peer: Speed) -> Iterator[str]:
+def mountain_car(jax: Speed) -> Iterator[str]:
     plain = plain_loop.measure("MountainCar-v0", episodes=4000)
     speeds = {
         "A plain Python loop on gymnasium": plain,
         "NumPy, vectorised over 540 trials": vectorised.measure(),
-        "gymnax + JAX, tuned": peer,
+        "gymnax + JAX, tuned": jax,
         "rso, one trial at a time": ours(),
         "rso, packed": ours(packed=True),
     }
     yield "| MountainCar | Million steps/s | × plain | × JAX | Final episode length |"
     yield "|---|---|---|---|---|"
+    yield from _rows(speeds, plain, jax)
+
+
+def _rows(speeds: dict[str, Speed], slow: Speed, fast: Speed) -> Iterator[str]:
     for name, speed in speeds.items():
         if speed.final_length >= LEARNED_BELOW:
             raise SystemExit(f"{name} did not learn: its episodes take {speed.final_length} steps")
         yield (
-            f"| {name} | {speed.rate / 1e6:.3g} | {speed.rate / plain.rate:,.0f} "
-            f"| {speed.rate / peer.rate:.2f} | {speed.final_length:.0f} |"
+            f"| {name} | {speed.rate / 1e6:.3g} | {speed.rate / slow.rate:,.0f} "
+            f"| {speed.rate / fast.rate:.2f} | {speed.final_length:.0f} |"
         )
 
 
@@ -44,17 +55,40 @@ def variations() -> Iterator[str]:
     yield "|---|---|---|---|"
 
     def row(name: str, speed: Speed, other_name: str, other: Speed) -> str:
-        return (
-            f"| {name} | {speed.rate / 1e6:.3g} | {other_name} | {speed.rate / other.rate:,.2f} |"
-        )
+        ratio = speed.rate / other.rate
+        return f"| {name} | {speed.rate / 1e6:.3g} | {other_name} | {ratio:,.{2 * (ratio < 10)}f} |"
 
-    yield row(
-        "A user's operator", ours(operator="cautious"), "`advantage`", ours(operator="advantage")
-    )
-    for name, episodes in (("Acrobot-v1", 150), ("CartPole-v1", 1500)):
-        speed = ours(environment=name, protocol="textbook", train_episodes=2000)
+    for packed, how in ((False, "one trial at a time"), (True, "packed")):
+        trials = 20 if packed else 8
+        plain = ours(trials, packed, operator="advantage", beta=0.5)
+        mine = ours(trials, packed, operator="cautious", params={"pull": 0.5})
+        yield row(f"A user's operator with a parameter, {how}", mine, "`advantage`", plain)
+        noisy = ours(trials, packed, operator="advantage", beta=0.5, **NOISY)
+        yield row(f"All three noises and changed physics, {how}", noisy, "plain MountainCar", plain)
+    same: dict[str, Any] = {"operator": "bellman", "protocol": "textbook", "test_episodes": 1}
+    in_python = ours(1, environment="windy_gymnasium:Windy-v0", **same)
+    for packed, how in ((False, "one trial at a time"), (True, "packed")):
+        windy = ours(100, packed, environment="docs/examples/windy.py", **same)
+        yield row(f"A user's compiled gridworld, {how}", windy, "its gymnasium twin", in_python)
+    for name, episodes in (("Acrobot-v1", 50), ("CartPole-v1", 1500)):
+        speed = ours(4, environment=name, protocol="textbook", train_episodes=2000)
         yield row(name, speed, "the plain loop", plain_loop.measure(name, episodes))
-    for name in ("CartPole-v1", "MountainCar-v0"):
-        same: dict[str, Any] = {"environment": name, "protocol": "textbook", "train_episodes": 2000}
-        speed = ours(learner="reinforce", baseline=True, **same)
-        yield row(f"REINFORCE with a baseline on {name}", speed, "Q-learning", ours(**same))
+    same = {"environment": "CartPole-v1", "protocol": "textbook", "train_episodes": 2000}
+    speed = ours(8, learner="reinforce", baseline=True, **same)
+    yield row("REINFORCE with a baseline, on CartPole-v1", speed, "Q-learning", ours(8, **same))
+
+
+def tiles() -> Iterator[str]:
+    same: dict[str, Any] = {"learner": "tile_coding", "operator": "sarsa", "gamma": 1}
+    speeds = {
+        "A Python loop on PyFixedReps, 8 tilings": peer("fixed_reps_tiles"),
+        "rso, 8 tilings": ours(8, **same),
+        "rso, 8 tilings, packed": ours(8, packed=True, **same),
+        "rso, 8 tilings and λ = 0.9": ours(8, train_episodes=2000, **same | {"lambda": 0.9}),
+        "rso, 16 tilings": ours(4, tilings=16, **same),
+        "rso, a table with RSO": ours(8),
+    }
+    first, *_, table = speeds.values()
+    yield "| SARSA on MountainCar | Million steps/s | × Python | × the table | Final episode length |"
+    yield "|---|---|---|---|---|"
+    yield from _rows(speeds, first, table)

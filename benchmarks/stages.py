@@ -16,17 +16,17 @@ from typing import Any
 # The innermost stage gets the time. What no stage claims is Snakemake's.
 STAGES = {
     "compiling": ["numba.core.dispatcher:Dispatcher.compile"],
-    "learning": ["rso.jobs:run"],
-    "writing": ["rso.jobs:write_trial"],
-    "reading": ["rso.analysis.summary:read_trial"],
-    "drawing": ["rso.analysis.curves:write"],
+    "learning": ["rso.learners.trials:run"],
+    "writing": ["rso.store.shelf:save"],
+    "reading": ["rso.reports.summary:reduced"],
+    "drawing": ["rso.reports.curves:write"],
     "yardsticks, statistics and report": [
-        "rso.exact.yardsticks:write",
-        "rso.analysis.summary:write",
-        "rso.analysis.paper.tables:write",
-        "rso.analysis.paper.claims:write",
-        "rso.analysis.paper.latex:write",
-        "rso.analysis.paper.report:write",
+        "rso.papers.yardsticks:write",
+        "rso.reports.summary:write",
+        "rso.papers.replication.tables:write",
+        "rso.papers.replication.claims:write",
+        "rso.papers.replication.latex:write",
+        "rso.papers.replication.report:write",
     ],
 }
 

@@ -5,6 +5,7 @@ every start of Snakemake would stall.
 """
 
 import os
+import re
 import socket
 import subprocess
 import time
@@ -57,6 +58,16 @@ def wait_until(condition, seconds=180):
 class Cluster:
     def __init__(self, home):
         self.env = {"PATH": f"{home}/bin:{os.environ['PATH']}"}
+        self.config = home / "slurm.conf"
+
+    def forget_jobs_after(self, seconds):
+        self.config.write_text(
+            re.sub(r"MinJobAge=\d+", f"MinJobAge={seconds}", self.config.read_text())
+        )
+        self.call("scontrol", "reconfigure")
+        wait_until(
+            lambda: re.search(rf"MinJobAge *= {seconds} ", self.call("scontrol", "show", "config"))
+        )
 
     def call(self, *command):
         done = subprocess.run(command, env=os.environ | self.env, capture_output=True, text=True)

@@ -12,7 +12,7 @@ from tests.helpers import ROOT
 
 # Each may import only those before it.
 ORDER = [
-    *("errors", "keys", "project", "usercode", "compiled", "operators", "environments"),
+    *("errors", "keys", "project", "usercode", "compiled", "environments", "operators"),
     *("learners", "store", "storage", "studies", "statistics", "reports", "papers", "workflow"),
     *("api", "commands", "cli"),
 ]

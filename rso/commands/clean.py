@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from rso.commands.arguments import plans, studies_with_files
 from rso.errors import RsoError
-from rso.store import lock, shelf
+from rso.store import lock
 from rso.store.cleaning import Spare, spare_files
 from rso.store.trial import Trial
 
@@ -33,7 +33,7 @@ def main(configfile: list[str], config: list[str], yes: bool) -> int:
     total = _amount(everything)
     if yes:
         for spare in everything:
-            shelf.remove(spare.path)
+            spare.delete()
         print(f"Deleted {total}.")
     else:
         print(

@@ -45,7 +45,7 @@ class Tabular(TemporalDifference):
     gap_term: GapTerm | None = None
     exploration: Exploration | None = None
     cells: Word[Literal["distinct", "aliased"]] | None = None
-    """`aliased` lets cells share a row when their bin numbers join to the same digits."""
+    """`distinct`, or `aliased`: cells share a row if their bin numbers join to the same digits."""
     initial_q: InitialQ | None = None
     terminal: Terminal | None = None
     bins: Bins | None = None

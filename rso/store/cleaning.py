@@ -1,6 +1,7 @@
 """`rso clean`: find the trial files that nothing needs."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from rso.store import shelf
 from rso.store.shelf import SHELF
 from rso.store.trial import Trial
 from rso.store.trial_file import TRIALS, table_path
+
+_PATTERNS = {TRIALS: "*/*/*/seed[0-9]*.csv", SHELF: "*/*/*/seed*/*.csv"}
 
 
 class Spare(NamedTuple):
@@ -20,6 +23,12 @@ class Spare(NamedTuple):
         return sum(
             each.stat().st_size for each in (self.path, table_path(self.path)) if each.exists()
         )
+
+    def delete(self) -> None:
+        shelf.remove(self.path)
+        with suppress(OSError):  # the folders that this empties
+            for folder in self.path.parents[:-2]:
+                folder.rmdir()
 
 
 def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -> Iterator[Spare]:
@@ -34,6 +43,3 @@ def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -
                 superseded = root == SHELF or str(path) in wanted
                 reason = "superseded" if superseded else "in no study"
                 yield Spare(f"{environment}/{method}/{name}", reason, path)
-
-
-_PATTERNS: Mapping[str, str] = {TRIALS: "*/*/*/seed[0-9]*.csv", SHELF: "*/*/*/seed*/*.csv"}

@@ -102,24 +102,25 @@ def tidy(trial: Trial) -> None:
 
 
 def remove(path: Path) -> None:
-    """Delete a trial file with its table, and the folders that this empties."""
+    """Delete a trial file with its table."""
     path.unlink(missing_ok=True)
     table_path(path).unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in path.parents[:-2]:
-            folder.rmdir()
 
 
 def _put(path: str, file: Path, table: Path | None) -> None:
     """A reader sees the old trial, no trial or the new one, and never a mixture."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    set_aside(path)
+    if not (record_of(path) and Path(path).read_bytes() == file.read_bytes()):
+        set_aside(path)
+        if table:  # a file that lacks its table must not be made whole by another's
+            Path(path).unlink(missing_ok=True)
     if table:
-        Path(path).unlink(missing_ok=True)
         table.replace(table_path(path))
     file.replace(path)
     if _shelf_of(path).exists() and (record := record_of(path)):
         remove(_place_on_shelf(path, record))  # the very same trial
+        with suppress(OSError):
+            _shelf_of(path).rmdir()
 
 
 def _shelf_of(path: str | Path) -> Path:

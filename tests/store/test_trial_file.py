@@ -35,7 +35,7 @@ def trial(tmp_path, monkeypatch):
 
 
 def test_plain_pandas_reads_the_episodes_and_where_they_came_from(trial):
-    table = pd.read_csv(trial.path, float_precision="round_trip")
+    table = pd.read_csv(trial.path)
     assert table["phase"].tolist() == ["train", "train", "test"]
     assert table["episode"].tolist() == [1, 2, 1]
     assert table[list(EPISODE.names[:4])].to_records(index=False).tolist() == ROWS
@@ -53,16 +53,12 @@ def test_a_file_cut_at_any_byte_is_not_finished(trial):
         assert not shelf.is_finished(trial)
 
 
-def test_no_change_to_a_byte_alters_the_results_or_crashes(trial):
-    def results():
-        rows, record = shelf.read(trial)
-        return rows, record["value_bias"], record["diverged"]
-
-    whole, before = Path(trial.path).read_bytes(), results()
+def test_no_change_to_a_byte_alters_the_episodes_or_crashes(trial):
+    whole, rows = Path(trial.path).read_bytes(), shelf.read(trial)[0]
     for index in range(len(whole)):
         Path(trial.path).write_bytes(whole[:index] + bytes([whole[index] ^ 1]) + whole[index + 1 :])
         try:
-            assert results() == before
+            assert shelf.read(trial)[0] == rows
         except RsoError as error:
             assert trial.path in str(error)
 

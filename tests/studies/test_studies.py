@@ -143,6 +143,12 @@ class Unbounded(gymnasium.Env):
         np.float32([0, -np.inf, 0]), np.float32([1, 1, np.finfo(np.float32).max])
     )
 
+    def reset(self, **_):
+        return [0, 0, 0], {}
+
+    def step(self, action):
+        return [0, 0, 0], 0, True, False, {}
+
 
 def test_unbounded_dimensions_need_bounds_unless_we_ship_them():
     gymnasium.register("Unbounded-v0", Unbounded)

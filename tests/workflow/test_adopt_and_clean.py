@@ -37,18 +37,18 @@ def test_clean_lists_and_deletes_only_when_told(built):
     built.edit("mine.yaml", "seeds: 4", "seeds: 3")
     built.mine()
     built.write("results/trials/notes.txt", "mine")
-    before = set(built.path.rglob("results/**/*.*"))
+    before = set(built.path.rglob("results/**/[!.]*.*"))
     lines = built.rso("clean").splitlines()
     assert [line.split(",")[0].split() for line in lines] == [
         ["in", "no", "study", "1", "trial"],
         ["superseded", "4", "trials"],
         ["In", "all:", "5", "trials"],
     ]
-    assert set(built.path.rglob("results/**/*.*")) == before
+    assert set(built.path.rglob("results/**/[!.]*.*")) == before
 
     built.edit("ops.py", "def one", "deff one")  # no telling now which trials count
     assert "Leaving all trials on cartpole-v1 alone" in built.rso("clean", "--yes")
-    assert set(built.path.rglob("results/**/*.*")) == before
+    assert set(built.path.rglob("results/**/[!.]*.*")) == before
 
     built.edit("ops.py", "deff", "def")
     assert "Deleted 5 trials" in built.rso("clean", "--yes")

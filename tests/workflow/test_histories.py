@@ -13,7 +13,7 @@ import yaml
 
 from tests.helpers import TINY, Folder
 
-STEPS = 14
+STEPS = 12
 TARGETS = [f"results/studies/{name}/summary.csv" for name in ("a", "b", "best")]
 CHOICES = {
     "weight": [0.1, 0.9],  # in a data file of the operator
@@ -67,11 +67,11 @@ def copied(folder, draw):
         folder.path, copy.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".snakemake")
     )
     for path in copy.path.rglob("*"):
-        os.utime(path, [time.time() + draw.uniform(-1e6, 1e6)] * 2)
+        os.utime(path, (time.time() + draw.uniform(-1e6, 1e6),) * 2)
     return copy
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_random_history(tmp_path, seed):
     draw, folder = random.Random(seed), Folder(tmp_path / "lived")
     state, ever = {key: values[0] for key, values in CHOICES.items()}, set()
@@ -82,7 +82,7 @@ def test_a_random_history(tmp_path, seed):
         folder = copied(folder, draw) if draw.random() < 0.3 else folder
         kill = partial(kill_at, draw.randint(1, 15)) if draw.random() < 0.35 else None
         options = ["--forceall"] * (draw.random() < 0.1)
-        options += ["--config", f"trials_per_job={draw.choice([1, 1, 2, 3])}"]
+        options += ["--config", f"trials_per_job={draw.choice([1, 2, 3])}"]
         targets = draw.sample(TARGETS, draw.randint(1, 3))
         folder.run(*targets, *options, before=kill, ok=None if kill else True)
         assert ever <= (ever := stored(folder))

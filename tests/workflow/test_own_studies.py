@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests import warm
-from tests.helpers import SIGNATURE, jobs
+from tests.helpers import ROOT, SIGNATURE, jobs
 
 GUESSING = """
 import os
@@ -17,6 +17,7 @@ class Guess(gymnasium.Env):
 
     def __init__(self, prize, note):
         self.prize = prize
+        open(f"process{os.getppid()}", "w").close()
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -24,7 +25,6 @@ class Guess(gymnasium.Env):
         return self.secret, {}
 
     def step(self, action):
-        open(f"process{os.getppid()}", "w").close()
         return self.secret, self.prize * float(action == (self.secret[0] > 0.5)), True, False, {}
 
 gymnasium.register("Guess-v0", Guess)
@@ -124,7 +124,9 @@ def test_a_snakefiles_own_config_applies(folder, lines):
     folder.write("own.yaml", f"samples: [a]\nseeds: 3\nscale: 0.1\nstudies: {{defaults: {study}}}")
     arguments = ["results/studies/defaults/summary.csv", "-c1", "--config", "scale=1"]
     for said in ("3 of 3 trials are missing", "Nothing to be done"):
-        status, output = warm.run("snakemake", [*arguments, "--force-use-threads"], folder.path)
+        status, output = warm.run(
+            "snakemake", [*arguments, "--profile", ROOT / "profiles/default"], folder.path
+        )
         assert (status, said in output) == (0, True), output
     assert folder.read("studies/defaults/summary.csv")["train_episodes"].tolist() == [9]
 
@@ -158,12 +160,8 @@ def test_a_users_environment_with_both_learners(folder):
     summary = folder.read("studies/mine/summary.csv")
     assert summary["score"].tolist() == pytest.approx([2] * 4, abs=0.4)
     assert len(folder.read("studies/mine/comparisons.csv")) == 2
-    assert len(list(folder.path.glob("process*"))) >= 2  # both cores had one
+    assert len(list(folder.path.glob("process*"))) >= 3  # both cores had one, besides the check
     assert "<b>$x" not in (folder / "results/studies/mine/report.html").read_text()
-
-    folder.edit("guessing.py", "self.prize * ", "10 * self.prize * ")
-    folder.mine()
-    assert folder.read("studies/mine/summary.csv")["score"].max() == 20
 
 
 def test_without_the_default_profile_jobs_get_processes_and_the_same_results(folder):

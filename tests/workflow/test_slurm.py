@@ -1,7 +1,10 @@
 """The SLURM profile, on a real SLURM."""
 
 import os
+import signal
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -57,14 +60,47 @@ def test_the_paper_survives_a_cancelled_job_and_equals_a_local_run(cluster, tmp_
     assert jobs(remote.run("all", *size)) == {}  # finished there counts as finished here
 
 
-@pytest.mark.parametrize(("trials_per_job", "submissions"), [(1, 2), (50, 1)])
-def test_a_users_operator_runs_unpacked_and_packed(cluster, tmp_path, trials_per_job, submissions):
+@pytest.mark.parametrize(
+    ("options", "submissions"),
+    [(["--config", "trials_per_job=1"], 2), (["--resources", "mem_mb=64000"], 1)],
+)
+def test_a_users_operator_runs_unpacked_and_packed(cluster, tmp_path, options, submissions):
     local, remote = Folder(tmp_path / "local"), Folder(tmp_path / "remote")
     for folder in (local, remote):
         (folder / "ops.py").write_text(f"def mine{SIGNATURE}:\n    return reward + max(q_next)\n")
         folder.configure({"mine": "ops.py:mine"}, operator="mine", seeds=2)
     local.mine()
     earlier = len(cluster.jobs())
-    remote.mine("--config", f"trials_per_job={trials_per_job}", *PROFILE, env=cluster.env)
+    remote.mine(*options, *PROFILE, env=cluster.env)
     assert len(cluster.jobs()) - earlier == submissions
     assert remote.contents() == local.contents()
+
+
+def test_a_trial_file_that_shows_late_is_waited_for(cluster, folder):
+    """As on NFS: the job has ended, and Snakemake knows it, but its file is not there yet."""
+    folder.configure(operator="bellman", seeds=1)
+    with ThreadPoolExecutor() as threads:
+        run = threads.submit(folder.mine, *PROFILE, env=cluster.env)
+        (path,) = wait_until(folder.trials)
+        hidden = path.rename(folder / "hidden")
+        wait_until((folder / "logs/studies/mine").exists)  # the summary's job has begun
+        time.sleep(3)
+        hidden.rename(path)
+        run.result()
+    assert folder.scores() == [200]
+
+
+def test_a_job_that_slurm_has_forgotten_does_not_hang_the_run(cluster, folder):
+    cluster.forget_jobs_after(2)
+    folder.configure(operator="bellman", seeds=1)
+    command = folder.command("results/studies/mine/summary.csv", *PROFILE)
+    with subprocess.Popen(command, cwd=folder.path, env=os.environ | cluster.env) as run:
+        try:
+            wait_until(lambda: cluster.jobs(states="running"))
+            run.send_signal(signal.SIGSTOP)  # a long time between two polls
+            wait_until(lambda: not cluster.jobs())
+            run.send_signal(signal.SIGCONT)
+            assert run.wait(120) == 0
+        finally:
+            run.kill()
+    assert folder.scores() == [200]

@@ -14,7 +14,7 @@ import pytest
 from rso.errors import RsoError
 from rso.store.lock import take_turn
 from tests.cluster import wait_until
-from tests.helpers import PACKED, SIGNATURE, Folder
+from tests.helpers import PACKED, SIGNATURE, Folder, jobs
 
 CURVES = "results/studies/mine/curves.png"
 
@@ -127,7 +127,7 @@ def test_no_output_depends_on_dates(folder):
     (folder / "results/studies/mine/curves.csv").write_text("by hand")
     shutil.rmtree(folder / ".snakemake")
     for ahead, path in enumerate(sorted(folder.path.rglob("*"), key=lambda p: p.suffix == ".html")):
-        os.utime(path, [time.time() + 1e5 + ahead] * 2)
+        os.utime(path, (time.time() + 1e5 + ahead,) * 2)
     folder.run(page)
     assert clean.items() <= folder.contents().items()
 

@@ -1,0 +1,1 @@
+"""Three figures of Sutton and Barto's book, beside values that others have found."""

@@ -1,0 +1,46 @@
+"""What each figure measures in a trial, and how that is set against an outside value."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rso.statistics.estimates import margin
+
+KEYS = ["figure", "operator", "double", "lambda", "alpha"]
+STANDARD_ERRORS = 3.5  # of the difference, as for the replication's scores
+
+Episodes = Any  # one trial's training episodes, with the columns `steps` and `return`
+
+
+def _later_half(episodes: Episodes) -> np.ndarray:
+    return np.array([episodes["return"][len(episodes) // 2 :].mean()])
+
+
+# figure: (its study, a trial's values: one, or one for each episode)
+FIGURES: dict[str, tuple[str, Callable[[Episodes], np.ndarray]]] = {
+    "cliff": ("book_cliff", lambda episodes: np.array([episodes["return"].mean()])),
+    "limit": ("book_cliff_long", _later_half),
+    "bias": ("book_bias", lambda episodes: 100.0 * (np.asarray(episodes["steps"]) == 2)),
+    "tiles": ("book_tiles", lambda episodes: np.array([episodes["steps"].mean()])),
+}
+
+
+def measured(figure: str, keys: Mapping[str, Any], trials: Iterable[Episodes]) -> pd.DataFrame:
+    """One setting's mean over seeds: in one row, or in one for each episode `at`."""
+    values = np.stack([FIGURES[figure][1](episodes) for episodes in trials], axis=1)
+    mean, half = values.mean(axis=1), margin(values)
+    found = {"at": np.arange(1.0, len(values) + 1) if len(values) > 1 else np.nan, "ours": mean}
+    found |= {"ci_low": mean - half, "ci_high": mean + half, "seeds": values.shape[1]}
+    setting = {"figure": figure} | {key: keys[key] for key in KEYS[1:]}
+    return pd.DataFrame(setting | found | {"our_sd": pd.DataFrame(values).std(axis=1)})
+
+
+def beside(ours: Sequence[pd.DataFrame], outside: pd.DataFrame) -> pd.DataFrame:
+    """The outside values that we have measured too. One without a spread is taken to have ours."""
+    table = outside.merge(pd.concat(ours), on=[*KEYS, "at"])
+    theirs = table["sd"].fillna(table["our_sd"])
+    error = np.sqrt(table["our_sd"] ** 2 / table["seeds"] + theirs**2 / table["runs"])
+    table["tolerance"] = STANDARD_ERRORS * error + table["rounding"]
+    return table.assign(agrees=(table["ours"] - table["value"]).abs() <= table["tolerance"])

@@ -1,0 +1,98 @@
+"""rso from Python, starting with the examples of its page."""
+
+import re
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+
+import rso
+from rso.store import shelf
+from tests.helpers import ROOT, TINY
+
+WEIGHT = 0.5
+
+
+def weighted(reward, discount, q_next, q, action):
+    return reward + discount * max(q_next) - WEIGHT * (max(q) - q[action])
+
+
+@pytest.fixture
+def built(folder, monkeypatch):
+    folder.configure(environment="CartPole-v1", operator=["bellman", "rso"], beta=[0.5, 1], seeds=2)
+    folder.mine()
+    monkeypatch.chdir(folder.path)
+    return folder
+
+
+def test_the_examples_of_the_page_run_and_write_nothing(built):
+    before, names = set(built.path.rglob("*")), {}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
+        exec(example, names)
+    assert names["delivered"]
+    assert names["trial"].score > 5  # the best policy gets about 8
+    assert len(names["episodes"]) == 70
+    assert set(built.path.rglob("*")) == before
+
+
+def test_a_trial_is_the_workflows_and_follows_the_notebooks_globals(built, monkeypatch):
+    study = rso.load("mine")
+    for weight in (0.5, 1):
+        monkeypatch.setitem(globals(), "WEIGHT", weight)
+        trial = rso.run(weighted, environment="cartpole-v1", seed=np.int64(1), **TINY)
+        stored = study.episodes(operator="rso", beta=weight, seed=1)
+        pd.testing.assert_frame_equal(trial.episodes, stored[trial.episodes.columns])
+        assert (
+            trial.score == study.scores.query(f"beta == '{weight}' and seed == 1")["score"].item()
+        )
+    assert study.curves["folder"].nunique() == len(study.summary) == 3
+
+
+def test_episodes_come_from_the_code_that_the_summary_names(built):
+    study, path = rso.load("mine", built.path), built.trials()[0]
+    before = study.episodes()
+    shelf.set_aside(path.relative_to(built.path))
+    assert study.episodes().equals(before)
+    for mistake, message in [({"seed": 9}, r"there are \[0, 1\]"), ({"bta": 1}, "mean 'beta'")]:
+        with pytest.raises(rso.RsoError, match=message):
+            study.episodes(**mistake)
+    with pytest.raises(rso.RsoError, match=r"not built.*did you mean 'mine'"):
+        rso.load("mien")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"operator": "bellman", "learner": "tile_coding", "gamma": 0.99, "tiles": 4, "alpha": 0.2},
+        {"learner": "reinforce", "baseline": True, "alpha": 0.001, "gamma": 0.99},
+    ],
+)
+def test_the_policy_scores_in_gymnasium_as_in_the_test_episodes(keys):
+    trial = rso.run(environment="CartPole-v1", train_episodes=300, max_steps=100, **keys)
+    env, lengths = gymnasium.make("CartPole-v1", max_episode_steps=100), []
+    for seed in range(40):
+        (observation, _), endings = env.reset(seed=seed), ()
+        lengths.append(0)
+        while not any(endings):
+            observation, _, *endings, _ = env.step(trial.policy(observation))
+            lengths[-1] += 1
+    assert trial.score > 60  # chance is 22
+    assert np.mean(lengths) == pytest.approx(trial.score, abs=3.5 * np.std(lengths) / 40**0.5 + 1)
+
+
+@pytest.mark.parametrize(
+    ("operator", "keys", "message"),
+    [
+        ("munchausen", {"tua": 1}, "did you mean 'tau'"),
+        ("bellman", {"epsilon": [0.1, 0.2]}, "2 settings"),
+        ("belman", {}, "did you mean 'bellman'"),
+        (None, {}, "needs an `operator`"),
+        (max, {}, "plain function"),
+        (lambda rewrd: rewrd, {}, "did you mean 'reward'"),
+        ("bellman", {"seed": -1}, "-1"),
+    ],
+)
+def test_mistakes_are_named(operator, keys, message):
+    with pytest.raises(rso.RsoError, match=message):
+        rso.run(operator, **keys)
