@@ -19,7 +19,8 @@ VERDICTS = (BETTER, WORSE, EQUIVALENT, UNDECIDED)
 USUAL_MARGIN = 0.02  # of the baseline's score
 AGREEMENT = 0.1  # of a published score
 MOST_SEEDS = 100_000  # past this, no number of seeds is suggested
-ENOUGH_SEEDS = 20  # fewer can easily miss a long tail, or a second hump
+ENOUGH_SEEDS = 20  # fewer can easily miss a second hump
+_LEAST_SKEW = 2  # an exponential's. The samples that mislead are those that hide their tail.
 
 K = TypeVar("K")
 
@@ -66,8 +67,8 @@ def judge(
         gain = wary_estimate(gains, design)
         if (verdict := _verdict(gain, width, design)) != UNDECIDED:
             return Judgement(verdict, gain, width)
-        found = Judgement(verdict, gain, width, None, _seeds_needed(gains, width, design))
-    return found
+        found = Judgement(verdict, gain, width)
+    return found._replace(seeds_needed=_seeds_needed(gains, width, design))
 
 
 def judge_together(
@@ -122,8 +123,7 @@ def _skew(sample: np.ndarray) -> float:
 def _reach(seeds: int, risk: float, skew: float) -> float:
     """In standard errors. The second term is the first of Cornish and Fisher's expansion."""
     t = _student(seeds, risk)
-    allowed = max(skew, 1, ENOUGH_SEEDS / seeds)  # the tail may not have shown itself yet
-    return t + allowed * (2 * t**2 + 1) / (6 * math.sqrt(seeds))
+    return t + max(skew, _LEAST_SKEW) * (2 * t**2 + 1) / (6 * math.sqrt(seeds))
 
 
 @cache

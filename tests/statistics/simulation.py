@@ -44,9 +44,9 @@ def study(random, shape, baseline_shape, gains, design):
     return verdicts
 
 
-def share_with_a_false_verdict(shape, baseline_shape, seeds, max_seeds, runs):
+def share_with_a_false_verdict(shape, baseline_shape, seeds, max_seeds, comparisons, runs):
     """No gain at all, and a gain of just the margin, are the easiest to get wrong."""
-    gains, random = [0, 0, 0, 0, MARGIN, -MARGIN], np.random.default_rng(seeds)
+    gains, random = [0] * (comparisons - 2) + [MARGIN, -MARGIN], np.random.default_rng(seeds)
     design = Design(looks(seeds, max_seeds), len(gains))
     studies = (study(random, shape, baseline_shape, gains, design) for _ in range(runs))
     return np.mean([any(map(is_false, verdicts, gains)) for verdicts in studies])
@@ -55,6 +55,6 @@ def share_with_a_false_verdict(shape, baseline_shape, seeds, max_seeds, runs):
 if __name__ == "__main__":
     for name, shape in (SHAPES | RARE).items():
         for against, other in ({"its like": shape} | STEADY).items():
-            sizes = [(5, 40), (10, 10), (20, 20), (20, 160)]
+            sizes = [(5, 40, 6), (10, 10, 6), (20, 20, 6), (20, 160, 6), (20, 20, 24)]
             shares = (share_with_a_false_verdict(shape, other, *size, 2000) for size in sizes)
             print(f"{name} against {against}:", *(f"{share:.1%}" for share in shares))

@@ -37,7 +37,7 @@ def test_the_usual_margin_is_positive_for_a_negative_score():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_study_rarely_has_a_false_verdict_though_it_stops_when_it_can(shape, against):
     other = STEADY.get(against, SHAPES[shape])
-    assert share_with_a_false_verdict(SHAPES[shape], other, 10, 80, runs=400) <= 0.05
+    assert share_with_a_false_verdict(SHAPES[shape], other, 10, 80, 6, runs=400) <= 0.05
 
 
 def test_true_differences_are_found():
@@ -48,7 +48,7 @@ def test_true_differences_are_found():
 
 def test_the_interval_holds_students_and_nears_it_with_many_seeds():
     sample = np.random.default_rng(0).normal(size=100_000)
-    for seeds, excess in ((20, 1.2), (100_000, 1.01)):
+    for seeds, excess in ((20, 1.4), (100_000, 1.01)):
         low, high = stats.ttest_1samp(sample[:seeds], 0).confidence_interval()
         wary = wary_estimate(sample[:seeds], Design([seeds], 1))
         assert 1 < (wary.high - wary.low) / (high - low) < excess
@@ -76,7 +76,7 @@ def test_too_few_seeds_decide_nothing():
 
 
 def test_more_comparisons_and_more_looks_need_more_evidence():
-    scores = around(100.7)
+    scores = around(100.72)
     assert judge(scores, BASELINE, ONCE, 0).verdict == "better"
     assert judge(scores, BASELINE, Design([20], 30), 0).verdict == "undecided"
     assert judge(scores[:20], BASELINE, Design([20, 40, 80, 160], 1), 0).verdict == "undecided"
