@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rso import __version__
 from rso.errors import RsoError
+from rso.workflow import process
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,6 +37,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
+    process.prepare()
     arguments = vars(_parser().parse_args(argv))
     try:  # imported only now, as numba is slow to load
         return import_module(f"rso.commands.{arguments.pop('command')}").main(**arguments)

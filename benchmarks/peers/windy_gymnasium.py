@@ -29,4 +29,4 @@ class Windy(gymnasium.Env):
         return place, -1.0, place == (3, 7), False, {}
 
 
-gymnasium.register("Windy-v0", Windy)
+gymnasium.register("Windy-v0", f"{__name__}:Windy")

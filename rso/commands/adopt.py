@@ -1,7 +1,6 @@
 """`rso adopt`: keep superseded trials that today's code reproduces."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 from rso.commands.arguments import plans, studies_with_files
 from rso.errors import RsoError
@@ -27,15 +26,14 @@ def main(configfile: list[str], config: list[str]) -> int:
             faults += 1
             print(f"Skipped the study {study}: {error}")
     kept = refused = 0
-    threads = ThreadPoolExecutor(os.cpu_count())
-    try:
-        for outcomes in threads.map(lambda each: list(adopt(each)), filter(None, waiting.values())):
+    with ThreadPool() as threads:  # unlike an executor's, its threads do not outlast a Ctrl-C
+        for outcomes in threads.imap(
+            lambda each: list(adopt(each)), filter(None, waiting.values())
+        ):
             for setting, count, refusal in outcomes:
                 kept, refused = (kept, refused + count) if refusal else (kept + count, refused)
                 verdict = f"Refused {count}, as {refusal}" if refusal else f"Kept {count}"
                 print(f"{verdict}: {setting.folder}", flush=True)
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
     print(
         f"Kept {kept:,} trials, and refused {refused:,}."
         if kept or refused

@@ -34,9 +34,8 @@ def from_gymnasium(
     module, colon, id = request.name.rpartition(":")
     folder, slash, module = module.rpartition("/")  # as in `experiments/maze:Maze-v0`
     folders = (*[str(Path(folder).resolve())] * len(slash), *request.folders)
-    recipe = Recipe(
-        module + colon + id, request.kwargs, request.reset_options, request.levels, folders
-    )
+    arguments = (request.kwargs, request.reset_options, request.levels, request.max_steps)
+    recipe = Recipe(module + colon + id, *arguments, folders)
     try:
         found: Findings = run(partial(probe, recipe))
     except Crash:  # so will its trials, but those of other environments can still run
@@ -51,6 +50,7 @@ def from_gymnasium(
         "max_steps": found.max_steps,
         "fingerprint": digest([*files, found.behaviour] if files else []),
         "files": found.files,
+        "libraries": found.libraries,
         "check": partial(check_that_it_repeats, recipe) if module or not found.table else None,
     }
     if found.table:

@@ -43,6 +43,7 @@ class Request(NamedTuple):
     reset_options: Mapping[str, Any] = {}
     physics: Mapping[str, Any] = {}
     levels: int | None = None  # for continuous actions
+    max_steps: int | None = None
     folders: tuple[str, ...] = ()  # where its files are looked for
 
 
@@ -65,6 +66,7 @@ class Environment(ABC):
 
     fingerprint: str  # of a user's code and data
     files: Mapping[str, str] | Sequence[str] = ()  # the users' files behind it
+    libraries: Mapping[str, str] = field(default_factory=dict)  # and their versions
     check: Callable[[], None] | None = None  # refuses it if it differs each time that it loads
 
     @property

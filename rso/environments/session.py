@@ -32,6 +32,7 @@ class Recipe:
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     reset_options: Mapping[str, Any] = field(default_factory=dict)
     levels: int | None = None  # for continuous actions
+    max_steps: int | None = None  # if a study sets it
     folders: tuple[str, ...] = ()
 
 

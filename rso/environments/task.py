@@ -61,21 +61,27 @@ class Task(Part):
 
     def request(self, folders: Sequence[str]) -> Request:
         kwargs = dict(self.environment_kwargs)
-        kwargs.pop("max_episode_steps", None)  # which leaves compiled dynamics as they are
-        options, levels = self.reset_options, self.actions
-        return Request(self.environment, kwargs, options, self.physics, levels, tuple(folders))
-
-    def settled(self, facts: Environment) -> Self:
-        kwargs = dict(self.environment_kwargs)
-        limit = kwargs.pop("max_episode_steps", None)
+        limit = kwargs.pop("max_episode_steps", None)  # which leaves compiled dynamics as they are
         if limit is not None and (type(limit) is not int or not 1 <= limit <= 1_000_000):
             raise RsoError(f"max_episode_steps = {limit!r}: must be a count from 1 to 1,000,000")
+        return Request(
+            self.environment,
+            kwargs,
+            self.reset_options,
+            self.physics,
+            self.actions,
+            self.max_steps or limit,
+            tuple(folders),
+        )
+
+    def settled(self, facts: Environment) -> Self:
+        request = self.request([])
         return self.but(
             environment=facts.id,
-            environment_kwargs=kwargs,
+            environment_kwargs=request.kwargs,
             physics=facts.physics,
             actions=self.actions if facts.cuts_actions else None,
-            max_steps=self.max_steps or limit or facts.max_steps,
+            max_steps=request.max_steps or facts.max_steps,
             observation_noise=None if facts.is_discrete else self.observation_noise,
             scored_by=self.scored_by or facts.score,
             facts=facts,

@@ -66,7 +66,7 @@ def save(trial: Trial, result: Result) -> None:
         "code": trial.code,
         "files": trial.files,
         "read_later": result.read_later,
-        "versions": trial_file.versions(),
+        "versions": {**trial_file.versions(), **trial.setting.task.facts.libraries},
         "diverged": result.diverged,
         "value_bias": result.value_bias,
     }

@@ -18,7 +18,7 @@ from typing import Any
 from rso.errors import RsoError
 
 PACKAGE = Path(__file__).resolve().parents[1]
-_SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/share/", sysconfig.get_path("stdlib") + "/")
+_SYSTEM = ("/etc/", "/proc/", "/sys/", "/usr/share/", sysconfig.get_path("stdlib") + "/")
 
 
 @cache
@@ -28,6 +28,11 @@ def is_library(path: str) -> bool:
     return installed or path.startswith(("<", f"{PACKAGE}/", *_SYSTEM))
 
 
+def _users_file(path: str) -> str | None:
+    """Where a file really lies, unless it is a library's. Some installers link to those."""
+    return None if is_library(path) or is_library(real := os.path.realpath(path)) else real
+
+
 @dataclass
 class Watch:
     """The users' files that have been run or read so far."""
@@ -35,6 +40,7 @@ class Watch:
     sources: dict[str, bytes] = field(default_factory=dict)  # the very bytes that were run
     data: dict[str, bytes | None] = field(default_factory=dict)  # a hash, or None if absent
     changed: set[str] = field(default_factory=set)  # between two readings
+    libraries: set[str] = field(default_factory=set)  # that were imported, once it has ended
     _written: set[str] = field(default_factory=set)
     _stats: dict[str, object] = field(default_factory=dict)
 
@@ -84,8 +90,8 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
         known = set(sys.modules)
 
         def from_source(loader: Any, fullname: str) -> CodeType | None:
-            file = os.path.realpath(loader.path)
-            return get_code(loader, fullname) if is_library(file) else watch.run(file)
+            file = _users_file(loader.path)
+            return watch.run(file) if file else get_code(loader, fullname)
 
         sys.path[:0] = folders
         SourceFileLoader.get_code = from_source  # type: ignore[method-assign,assignment]
@@ -96,6 +102,7 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
             _watches.pop()
             del SourceFileLoader.get_code
             _forget([name for name in sys.modules.keys() - known if _is_users(name)])
+            watch.libraries = {name.partition(".")[0] for name in sys.modules.keys() - known}
             sys.modules.update(hidden)
             sys.path[:] = path
 
@@ -103,7 +110,7 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
 def _is_users(name: str) -> bool:
     about = getattr(sys.modules[name], "__dict__", {})
     places = [about["__file__"]] if about.get("__file__") else about.get("__path__") or []
-    return any(not is_library(os.path.realpath(place)) for place in places)
+    return any(map(_users_file, places))
 
 
 def _shadowed(folders: Sequence[str]) -> list[str]:
@@ -134,7 +141,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         file, flags = arguments[1], os.O_RDONLY
     else:
         return
-    if isinstance(file, int) or is_library(path := os.path.realpath(os.fsdecode(file))):
+    if isinstance(file, int) or not (path := _users_file(os.fsdecode(file))):
         return
     if event == "import" or not _is_a_librarys_own(sys._getframe(1)):
         _watches[-1].opened(path, flags)

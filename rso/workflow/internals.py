@@ -84,7 +84,9 @@ def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path
     extra = {key: value for key, value in config.items() if value != explained.get(key)}
     for key in extra.keys() & explained.keys() & {"studies", "operators"}:
         extra[key] = {
-            name: e for name, e in extra[key].items() if e != (explained[key] or {}).get(name)
+            name: e
+            for name, e in (extra[key] or {}).items()
+            if e != (explained[key] or {}).get(name)
         }
     layers = [Layer.read(file) for file in files if not default_file.samefile(file)]
     return list(map(ours_alone, [*layers, Layer(extra)]))

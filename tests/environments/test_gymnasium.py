@@ -130,6 +130,12 @@ def test_an_inner_time_limit_yields_to_max_steps_and_is_otherwise_the_limit():
     assert setting(environment=wrapped, **keys).keys["max_steps"] == 200
 
 
+def test_a_limit_that_the_environment_keeps_itself_is_not_mislabelled():
+    counting = guessing(spaces.Discrete(4), int, step=lambda *_: (0, 0.0, False, True, {}))
+    with pytest.raises(RsoError, match="after 1 steps by itself, so max_steps = 600"):
+        setting(environment=counting, max_steps=600)
+
+
 def test_spaces_are_seeded():
     def step(self, action):
         return 0, float(self.action_space.sample()), True, False, {}

@@ -62,6 +62,12 @@ def test_a_refusal_comes_before_any_job_and_has_no_traceback(folder, study, mess
     assert not (folder / "results").exists()
 
 
+def test_a_configfile_that_snakemake_could_not_read_is_refused_with_its_line(folder):
+    folder.write("mine.yaml", "seeds: 1\nstudies: &all {a: *all}")
+    said = folder.mine(ok=False, cold=True)
+    assert said.splitlines()[-1] == "Error: mine.yaml, line 2: this anchor contains itself"
+
+
 def test_divergence_is_stored_counted_and_never_wins(folder):
     folder.configure(operator="rso", beta=[1e9, 1], epsilon=[0.9, 1], seeds=2)
     with (folder / "mine.yaml").open("a") as file:
