@@ -1,5 +1,6 @@
 """Any history of edits, copies and kills ends with the results of a clean run."""
 
+import itertools
 import os
 import random
 import shutil
@@ -50,11 +51,11 @@ def stored(folder):
 
 def kill_at(count):
     """`kill -9`, just before the so-manyth change to the files."""
-    left = [count]
+    changes = itertools.count(1)
 
     def listen(event, arguments):
-        left[0] -= event in ("os.rename", "os.remove") and "results/" in str(arguments[0])
-        if left[0] == 0:
+        is_change = event in ("os.rename", "os.remove") and "results/" in str(arguments[0])
+        if is_change and next(changes) == count:
             os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(listen)

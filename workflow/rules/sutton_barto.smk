@@ -1,6 +1,6 @@
 # Three figures of Sutton and Barto's book, beside values that others have found.
 
-BOOK = ["book_cliff", "book_cliff_long", "book_bias", "book_tiles"]
+BOOK = ["book_cliff", "book_cliff_long", "book_bias", "book_tiles", "book_tiles_our_track"]
 BOOK_FIGURES = ["cliff", "maximisation_bias", "mountain_car"]
 
 

@@ -18,12 +18,17 @@ def _later_half(episodes: Episodes) -> np.ndarray:
     return np.array([episodes["return"][len(episodes) // 2 :].mean()])
 
 
+def _steps(episodes: Episodes) -> np.ndarray:
+    return np.array([episodes["steps"].mean()])
+
+
 # figure: (its study, a trial's values: one, or one for each episode)
 FIGURES: dict[str, tuple[str, Callable[[Episodes], np.ndarray]]] = {
     "cliff": ("book_cliff", lambda episodes: np.array([episodes["return"].mean()])),
     "limit": ("book_cliff_long", _later_half),
     "bias": ("book_bias", lambda episodes: 100.0 * (np.asarray(episodes["steps"]) == 2)),
-    "tiles": ("book_tiles", lambda episodes: np.array([episodes["steps"].mean()])),
+    "tiles": ("book_tiles", _steps),
+    "our_track": ("book_tiles_our_track", _steps),
 }
 
 

@@ -22,6 +22,7 @@ _MEASURES = {
     "limit": "Cliff: return in the long run",
     "bias": "Maximisation bias: % left in episode {at:g}",
     "tiles": "MountainCar: steps while it first learns",
+    "our_track": "The same on gymnasium's track",
 }
 
 
