@@ -9,7 +9,12 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from rso.learners.trials import compile_for
+from rso.studies.layers import Layer
+from rso.studies.loading import plan_of
 from rso.usercode.workers import Crash, in_a_fresh_process
+
+_WORKER = 7  # a hash seed that rso does not use, so that this worker is ours alone
 
 
 @cache
@@ -20,11 +25,23 @@ def _warm_up():
     import rso.reports.curves
     import rso.reports.summary
     import rso.workflow.internals  # noqa: F401
-    from rso.learners.trials import compile_for
     from tests.helpers import setting
 
     for environment in ("MountainCar-v0", "CartPole-v1"):
         compile_for(setting(environment=environment))
+
+
+def _compile(folder, study):
+    _warm_up()
+    os.chdir(folder)
+    plan = plan_of(Layer({}), [Layer.read(folder / "mine.yaml")])
+    for setting in plan.candidates(study):
+        compile_for(setting)
+
+
+def precompile(folder, study="mine"):
+    """So that many runs of a user's operator compile it only once."""
+    in_a_fresh_process(int, partial(_compile, folder, study), _WORKER)
 
 
 def _main(program, arguments, folder, output, before):
@@ -49,7 +66,7 @@ def run(program, arguments, folder, before=None):
     with NamedTemporaryFile() as output:
         task = partial(_main, program, list(map(str, arguments)), folder, output.name, before)
         try:
-            status = in_a_fresh_process(task, _warm_up, hash_seed=7)  # a worker of its own
+            status = in_a_fresh_process(task, _warm_up, _WORKER)
         except Crash:
             status = -9
         return status, Path(output.name).read_text()

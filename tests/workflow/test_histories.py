@@ -12,6 +12,7 @@ from functools import partial
 import pytest
 import yaml
 
+from tests import warm
 from tests.helpers import TINY, Folder
 
 STEPS = 12
@@ -41,6 +42,7 @@ def lay_out(folder, state):
     }
     top = {key: state[key] for key in ("seeds", "scale")} | {"operators": {"mine": "ops.py:f"}}
     folder.write("mine.yaml", yaml.safe_dump(top | {"studies": studies}))
+    warm.precompile(folder.path, "b")
 
 
 def stored(folder):
