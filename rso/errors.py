@@ -13,4 +13,6 @@ def suggestion(word: str, valid: Iterable[str]) -> str:
     valid = list(valid)
     lowered = {name.lower(): name for name in valid}
     nearest = [lowered[name] for name in get_close_matches(word.lower(), lowered, n=1)]
-    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(valid)}."
+    if nearest:
+        return f"did you mean {nearest[0]!r}?"
+    return f"choose from {', '.join(valid)}." if valid else "there are none."

@@ -100,8 +100,7 @@ def _dynamics(request: Request, code: PlainCode, origin: dict[str, Any]) -> Dyna
     physics = {key: physics[as_word(key)] for key in usual if as_word(key) in physics}
     for given, known in ((request.kwargs, usual), (request.reset_options, options)):
         for key in given.keys() - known.keys():
-            hint = suggestion(key, known) if known else "it has none."
-            raise RsoError(f"it has no argument {key!r}; {hint}")
+            raise RsoError(f"it has no argument {key!r}; {suggestion(key, known)}")
     constants = _constants(values, {**request.kwargs, **request.reset_options, **physics})
     if callable(observations := values.get("observations")):
         with blamed():

@@ -129,8 +129,7 @@ def variations(
             raise RsoError(f"beta = {definition.beta}: it takes no β")
         for key in definition.params:
             if as_word(key) not in own:
-                hint = suggestion(key, own.values()) if own else "it has none."
-                raise RsoError(f"it has no parameter {key!r}; {hint}")
+                raise RsoError(f"it has no parameter {key!r}; {suggestion(key, own.values())}")
         swept = {
             as_word(key): v for key, v in [*definition.params.items(), *(params or {}).items()]
         }

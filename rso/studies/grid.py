@@ -39,7 +39,7 @@ class Key(NamedTuple):
     def may_be_null(self) -> bool:
         """Then null stands for the default. Elsewhere it is more likely a value left out."""
         defaults = {repr(field.default) for field in self.fields.values()}
-        return len(defaults) > 1 or "None" in defaults or Budget in self.fields
+        return len(defaults) > 1 or NoneType in get_args(self.first.annotation)
 
 
 KEYS = {

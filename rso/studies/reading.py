@@ -125,6 +125,8 @@ def _settle_value(node: yaml.ScalarNode, key: str) -> None:
         quote = ", or put text in quotes" * (key in _PASSED_ON)
         advice = f"write plain digits, with no leading zero or separator{quote}"
         raise _refusal(node.start_mark.line, f"{key} = {node.value} is ambiguous; {advice}")
+    if key.startswith("train_") and not node.value:  # `null` is for choosing the other budget
+        raise _refusal(node.start_mark.line, f"{key} has no value; give a number, or write null")
     if key in _NAMES and node.tag != f"{_TAG}null":
         node.tag = f"{_TAG}str"
     elif key in _PASSED_ON and re.fullmatch(_EXPONENT, node.value):

@@ -31,8 +31,7 @@ class File:
         function = getattr(self.names.get(name), "py_func", self.names.get(name))
         if not isinstance(function, FunctionType):
             defined = [key for key, value in self.names.items() if callable(value)]
-            hint = f"; {suggestion(name, defined)}" if defined else ""
-            raise RsoError(f"the file has no function {name}{hint}")
+            raise RsoError(f"the file has no function {name}; {suggestion(name, defined)}")
         return function
 
 

@@ -103,6 +103,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     ("text", "message"),
     [
         ("seeds: 1\nSeeds: 2", "line 2: Seeds is given twice"),
+        ("studies: {a: {train_episodes: }}", "train_episodes has no value"),
         ("seeds: 010", "line 1: seeds = 010"),
         ("studies: {a: {train_episodes: 10.000}}", "train_episodes = 10.000"),
         ("studies: {a: {environment_kwargs: {walls: [0010]}}}", "put text in quotes"),
