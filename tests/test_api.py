@@ -1,6 +1,8 @@
 """rso from Python, starting with the examples of its page."""
 
+import importlib
 import re
+import sys
 
 import gymnasium
 import numpy as np
@@ -47,6 +49,15 @@ def test_a_trial_is_the_workflows_and_follows_the_notebooks_globals(built, monke
             trial.score == study.scores.query(f"beta == '{weight}' and seed == 1")["score"].item()
         )
     assert study.curves["folder"].nunique() == len(study.summary) == 3
+
+
+def test_a_function_that_was_edited_and_reloaded_is_the_new_one(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 22):
+        (tmp_path / "edited.py").write_text(f"def f():\n    return {value}")
+        monkeypatch.delitem(sys.modules, "edited", raising=False)
+        trial = rso.run(importlib.import_module("edited").f, alpha=1, **TINY)
+        assert trial.table.max() == value
 
 
 def test_episodes_come_from_the_code_that_the_summary_names(built):

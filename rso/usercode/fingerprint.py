@@ -2,7 +2,6 @@
 
 import ast
 import enum
-import linecache
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from hashlib import sha256
@@ -117,7 +116,9 @@ class _Reach:
     def _function(self, function: FunctionType, top: bool) -> Iterator[str | bytes]:
         code, names = function.__code__, names_used(function)
         file = code.co_filename
-        source = self.watch.sources.get(file) or "".join(linecache.getlines(file)).encode()
+        # A file that we did not run ourselves may have been edited since it was imported.
+        ours = file.startswith(f"{PACKAGE}/")
+        source = Path(file).read_bytes() if ours else self.watch.sources.get(file, b"")
         yield _definitions(source).get(code.co_firstlineno) or _bytecode(code)
         reached = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -132,7 +133,7 @@ def _is_built_in(value: Any) -> bool:
 
 
 def _bytecode(code: CodeType) -> str:
-    """For a function without a source file. Unlike an outline, it changes with Python's version."""
+    """For a function whose source is unknown. Unlike an outline, it depends on Python's version."""
     constants = [_bytecode(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
     return digest([code.co_code, *code.co_names, *code.co_varnames, *constants])
 
