@@ -33,7 +33,8 @@ def answer(evidence: Evidence) -> Answer:
         first, last = evidence.looks[0], evidence.looks[-1]
         settled = some_of(held + fell, len(was_open), "claim")
         headline = f"Up to {last} seeds settle {settled} that the first {first} leave open"
-        headline += f": {held} for the replication, and {fell} against it." if held + fell else "."
+        sides = f": {held or 'none'} for the replication, and {fell or 'none'} against it"
+        headline += sides * bool(held + fell) + "."
     alpha = table.set_index("key").loc["alpha_gamma"]
     findings = [
         headline,

@@ -24,7 +24,7 @@ _TEMPLATES = Environment(
 _FILTERS: dict[str, Any] = {
     "embedded": lambda png: "data:image/png;base64," + b64encode(Path(png).read_bytes()).decode(),
     # A PNG holds its width at byte 16. Below this share of it, its text cannot be read.
-    "least_width": lambda png: round(0.35 * int.from_bytes(Path(png).read_bytes()[16:20])),
+    "least_width": lambda png: round(0.32 * int.from_bytes(Path(png).read_bytes()[16:20])),
     "interval": interval,
     "listing": listing,
     "number": number,
