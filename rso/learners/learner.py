@@ -33,6 +33,7 @@ class Cost(NamedTuple):
 
     seconds_per_step: float
     bytes_learned: int
+    bytes_besides: int = 0  # of memory that is never stored, such as a replay buffer
 
 
 class Learner(Part):
@@ -55,6 +56,10 @@ class Learner(Part):
         """With its defaults filled in, and None for keys that do not apply. It may refuse."""
         if self.alpha > self.highest_alpha:
             raise RsoError(f"alpha = {self.alpha:g}: must be at most {self.highest_alpha:g}")
+        return self
+
+    def fitted(self, task: Task, budget: Budget, scale: float) -> Self:
+        """With the keys settled that depend on the length of training. It may refuse."""
         return self
 
     @abstractmethod

@@ -67,8 +67,8 @@ class Setting:
     def bytes_per_trial(self) -> int:
         """Of memory, at most."""
         episodes = self.budget.steps(1) if self.budget.train_episodes else self.budget.steps(1) / 10
-        learned = self.learner.cost(self.task).bytes_learned
-        return int(3 * learned + 100 * episodes + 100 * self.task.limit)
+        _, learned, besides = self.learner.cost(self.task)
+        return int(3 * learned + besides + 100 * episodes + 100 * self.task.limit)
 
     def batches(self, trials: int) -> Iterator[slice]:
         """Which of so many trials run side by side."""

@@ -70,7 +70,8 @@ class Expansion:
             self._tasks(name, grid), operators, learners
         ):
             settled = learner.settled(task, operator)
-            yield from (Setting(task, settled, operator, budget) for budget in budgets)
+            for budget in budgets:
+                yield Setting(task, settled.fitted(task, budget, scale), operator, budget)
 
     def _tasks(self, name: str, grid: Keys) -> Iterator[Task]:
         folders = self._folders(self.config.studies[name].folder)

@@ -1,0 +1,34 @@
+"""Adam (Kingma and Ba, 2015) on a flat float32 array, with PyTorch's constants."""
+
+import math
+
+import numpy as np
+
+from rso.compiled.kernels import inline, kernel
+
+MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8
+
+_NEGLIGIBLE = np.float32(1e-30)
+
+
+@kernel
+def descend(
+    weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, alpha: float, count: int
+) -> None:
+    """Take step number `count`, from 1. `moments` has two rows, which start at zero."""
+    means, squares = moments[0], moments[1]
+    # The moments start at zero, and these two factors undo that bias.
+    step = np.float32(alpha / (1 - MEAN_DECAY ** float(count)))
+    scale = np.float32(1 / math.sqrt(1 - SQUARE_DECAY ** float(count)))
+    for index in range(len(weights)):
+        slope = gradient[index]
+        mean = means[index] = _averaged(means[index], slope, MEAN_DECAY)
+        square = squares[index] = _averaged(squares[index], slope * slope, SQUARE_DECAY)
+        weights[index] -= step * mean / (np.sqrt(square) * scale + np.float32(EPSILON))
+
+
+@inline
+def _averaged(old: np.float32, new: np.float32, decay: float) -> np.float32:
+    """A dead unit's moments would decay into denormal numbers, which are slow."""
+    value = np.float32(decay) * old + np.float32(1 - decay) * new
+    return np.float32(0) if abs(value) < _NEGLIGIBLE else value
