@@ -15,10 +15,10 @@ from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
 
-COLUMNS = 16
-ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 4  # as many as the registers hold
+ROWS, COLUMNS = 4, 16  # of the smallest tile
 
 _CACHE_LINE = 64
+_HAS_WIDE_REGISTERS = bool(binding.get_host_cpu_features().get("avx512f"))
 
 
 def padded(size: int, multiple: int = COLUMNS) -> int:
@@ -39,39 +39,53 @@ def multiply(out: np.ndarray, left: np.ndarray, right: np.ndarray, columns: int)
     `out` and `right` must be padded to whole tiles, and their rows must be contiguous.
     `left` may be any view, such as a transpose, and its width is the number of terms.
     """
-    for column in range(0, columns, COLUMNS):
+    column = 0
+    while column < columns:
+        # The widest tile that fits, since its sums do not wait for each other.
+        room = columns - column if _HAS_WIDE_REGISTERS else 0
+        width = 64 if room > 48 else 32 if room > 16 else COLUMNS
         for row in range(0, len(out), ROWS):
-            _tile(out, left, right, row, column)
+            if width == 64:
+                _tile(64, out, left, right, row, column)
+            elif width == 32:
+                _tile(32, out, left, right, row, column)
+            else:
+                _tile(COLUMNS, out, left, right, row, column)
+        column += width
 
 
-@intrinsic
-def _tile(typing_context: Any, out: Any, left: Any, right: Any, row: Any, column: Any) -> Any:
+@intrinsic(prefer_literal=True)
+def _tile(
+    typing_context: Any, width: Any, out: Any, left: Any, right: Any, row: Any, column: Any
+) -> Any:
+    vector = ir.VectorType(ir.FloatType(), width.literal_value)
+    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds, (row, column) = signature.args, arguments[3:]
-        arrays = [context.make_array(kinds[i])(context, builder, arguments[i]) for i in range(3)]
-        vector = ir.VectorType(ir.FloatType(), COLUMNS)
-        everywhere = ir.Constant(ir.VectorType(ir.IntType(32), COLUMNS), None)
+        kinds, (row, column) = signature.args[1:4], arguments[4:]
+        pairs = zip(kinds, arguments[1:4], strict=True)
+        out, left, right = (context.make_array(k)(context, builder, array) for k, array in pairs)
         multiply_add = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{COLUMNS}f32"
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{vector.count}f32"
         )
 
-        def address(matrix: int, *index: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, kinds[matrix], arrays[matrix], index)
-
-        def stretch(matrix: int, row: Any) -> Any:
-            return builder.bitcast(address(matrix, row, column), vector.as_pointer())
+        def at(matrix: Any, kind: Any, *index: Any) -> Any:
+            address = builder.bitcast(matrix.data, cgutils.voidptr_t)
+            for steps, stride in zip(index, cgutils.unpack_tuple(builder, matrix.strides), strict=True):
+                address = builder.gep(address, [builder.mul(steps, stride)], inbounds=True)
+            return builder.bitcast(address, kind.as_pointer())
 
         rows = [builder.add(row, row.type(offset)) for offset in range(ROWS)]
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
-        with cgutils.for_range(builder, builder.extract_value(arrays[1].shape, 1)) as term:
-            factors = builder.load(stretch(2, term.index), align=4)
+        with cgutils.for_range(builder, builder.extract_value(left.shape, 1)) as term:
+            factors = builder.load(at(right, vector, term.index, column), align=4)
             for each, total in zip(rows, sums, strict=True):
-                factor = builder.load(address(1, each, term.index))
+                factor = builder.load(at(left, vector.element, each, term.index))
                 spread = builder.insert_element(vector(None), factor, ir.IntType(32)(0))
                 spread = builder.shuffle_vector(spread, spread, everywhere)
                 added = builder.call(multiply_add, [spread, factors, builder.load(total)])
                 builder.store(added, total)
         for each, total in zip(rows, sums, strict=True):
-            builder.store(builder.load(total), stretch(0, each), align=4)
+            builder.store(builder.load(total), at(out, vector, each, column), align=4)
 
-    return types.void(out, left, right, types.intp, types.intp), generate
+    return types.void(width, out, left, right, types.intp, types.intp), generate

@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 
-from rso.compiled.kernels import inline, kernel
+from rso.compiled.apart import apart
+from rso.compiled.kernels import inline
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8
 
 _NEGLIGIBLE = np.float32(1e-30)
 
 
-@kernel
+@apart
 def descend(
     weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, alpha: float, count: int
 ) -> None:

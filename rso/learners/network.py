@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rso.compiled.kernels import inline, kernel
+from rso.compiled.apart import apart
+from rso.compiled.kernels import inline
 from rso.compiled.matrices import ROWS, multiply, padded, zeros
 
 Sizes = tuple[int, ...]  # the inputs, each hidden layer's units, and the outputs
@@ -36,7 +37,7 @@ def length_of(sizes: Sizes) -> int:
 
 
 def _shapes(sizes: Sizes) -> list[tuple[int, int]]:
-    return [(padded(inputs + 1, 8), padded(outputs)) for inputs, outputs in pairwise(sizes)]
+    return [(padded(inputs + 1, ROWS), padded(outputs)) for inputs, outputs in pairwise(sizes)]
 
 
 def network_in(flat: np.ndarray, sizes: Sizes) -> Network:
@@ -65,19 +66,19 @@ def gradient_for(sizes: Sizes, samples: int) -> Gradient:
     return Gradient(blank(sizes), units_for(sizes, samples), transposed)
 
 
-@kernel
+@apart
 def forward(network: Network, units: Matrices) -> None:
     """From the inputs in `units[0]`, fill in the rest."""
     for index, layer in enumerate(network.layers):
         below, inputs = units[index], network.sizes[index]
         if index:
-            _keep_where_positive(below, below)
+            _rectify(below)
         for sample in range(len(below)):
             below[sample, inputs] = 1  # what the bias multiplies
         multiply(units[index + 1], below[:, : inputs + 1], layer, network.sizes[index + 1])
 
 
-@kernel
+@apart
 def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
     """After `forward`, carry the gradient at the outputs back to every weight."""
     for index in range(len(network.layers) - 1, -1, -1):
@@ -91,6 +92,13 @@ def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
                     transposed[output, unit] = layer[unit, output]
             multiply(below, above[:, :outputs], transposed, inputs)
             _keep_where_positive(below, units[index])
+
+
+@inline
+def _rectify(matrix: np.ndarray) -> None:
+    values = matrix.reshape(matrix.size)
+    for index in range(len(values)):
+        values[index] = np.float32(0) if values[index] <= 0 else values[index]
 
 
 @inline

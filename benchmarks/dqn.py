@@ -1,0 +1,151 @@
+"""DQN beside its peers: its arithmetic, its speed, its memory and its returns.
+
+Each peer runs in an environment of its own, which uv makes. PyPI's PyTorch takes gigabytes, so
+`TORCH_PYTHON` may name an interpreter that already has torch and stable-baselines3.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from benchmarks.ours import setting_of
+from rso.learners.setting import Setting
+from rso.learners.trials import Batch, Result, compile_for, run
+
+PEERS = Path(__file__).parent / "peers"
+LEARNED_ABOVE = 100  # on CartPole, where random actions last 22 steps
+
+SMALL = {"hidden": "64x64", "batch_size": 32, "train_every": 1, "learning_starts": 1000}
+# Each with the number of seeds for rso and JAX.
+SIZES: dict[str, tuple[dict[str, Any], int]] = {
+    "64x64, batch 32, an update each step": (SMALL | {"train_steps": 20_000}, 20),
+    "The defaults": ({"train_steps": 150_000}, 8),
+}
+# The mean and standard deviation over three seeds, from CleanRL's docs: PyTorch, then JAX.
+CLEANRL = {
+    "CartPole-v1": ((488.69, 16.11), (498.38, 2.29)),
+    "Acrobot-v1": ((-91.54, 7.20), (-88.89, 1.56)),
+    "MountainCar-v0": ((-194.95, 8.48), (-188.90, 11.78)),
+}
+
+
+class Measured(NamedTuple):
+    seconds: float  # of CPU time, for all seeds
+    returns: list[float]  # late in training, for each seed
+
+
+def _dqn(operator: str, environment: str = "CartPole-v1", **keys: Any) -> Setting:
+    return setting_of(learner="dqn", operator=operator, environment=environment, test_episodes=1, **keys)
+
+
+def _peer(script: str, setting: Setting, **more: Any) -> dict[str, Any]:
+    beta = setting.operator and setting.operator.beta
+    keys = setting.keys | dict(setting.learner) | {"beta": beta.mean if beta else 0} | more
+    python = None if script == "dqn_jax.py" else os.environ.get("TORCH_PYTHON")
+    command = [python] if python else ["uv", "run", "--quiet", "--script"]
+    core = {max(os.sched_getaffinity(0))}  # idle threads on other cores would count against it
+    output = subprocess.check_output(
+        [*command, str(PEERS / script), json.dumps(keys)],
+        preexec_fn=lambda: os.sched_setaffinity(0, core),
+    )
+    return json.loads(output)
+
+
+def _late_return(result: Result) -> float:
+    """Of the episodes that ended in the last tenth of training, but for the one cut off."""
+    episodes = result.episodes[: result.trained]
+    is_late = episodes["steps"].cumsum() > 0.9 * episodes["steps"].sum()
+    return float(episodes["return"][is_late][:-1].mean())
+
+
+def _ours(setting: Setting, seeds: Sequence[int]) -> Measured:
+    compile_for(setting)
+    started = time.process_time()
+    results = run(setting, seeds)
+    return Measured(time.process_time() - started, list(map(_late_return, results)))
+
+
+def agreement() -> Iterator[str]:
+    """PyTorch makes the same hundred updates, on the batches that a trial of ours drew."""
+    yield "| 100 updates | Largest change of a weight | rso − float32 | float32 − float64 |"
+    yield "|---|---|---|---|"
+    for operator, double in (("bellman", False), ("advantage", False), ("advantage", True)):
+        setting = _dqn(operator, double=double, learning_starts=1000, target_every=200)
+        trial, batches = Batch(setting, [0]), []
+        dqn, learned = trial.agent.state, trial.agent.learned[0]
+        start = setting.learner.kept(setting.task, learned)
+        trial.advance(1000)
+        for _ in range(100):
+            trial.advance(dqn.train_every)
+            batches.append(dqn.buffer[dqn.picked])
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            np.savez(file.name, start=start, batches=batches)
+            single, exact = map(np.array, _peer("dqn_torch.py", setting, file=file.name).values())
+        first, last = map(structured_to_unstructured, (start, setting.learner.kept(setting.task, learned)))
+        moved, ours, rounding = (abs(d).max() for d in (last - first, last - single, single - exact))
+        yield f"| `{operator}`{', double' * double} | {moved:.2g} | {ours:.1e} | {rounding:.1e} |"
+
+
+def speed() -> Iterator[str]:
+    yield "| CartPole | Program | Seeds | Thousand updates/s | rso is faster by | Late return |"
+    yield "|---|---|---|---|---|---|"
+    for size, (keys, count) in SIZES.items():
+        setting, seeds = _dqn("advantage", **keys), list(range(count))
+        given = setting.keys
+        updates = (given["train_steps"] - given["learning_starts"]) // given["train_every"]
+        found = {
+            "rso": _ours(setting, seeds),
+            "JAX, `vmap`": Measured(**_peer("dqn_jax.py", setting, seeds=seeds, vmap=True)),
+            "JAX, seed by seed": Measured(**_peer("dqn_jax.py", setting, seeds=seeds[:3], vmap=False)),
+            "Stable-Baselines3": Measured(**_peer("dqn_sb3.py", setting, seeds=seeds[:1])),
+        }
+        rates = {name: updates * len(each.returns) / each.seconds for name, each in found.items()}
+        for name, (_, returns) in found.items():
+            if not np.mean(returns) > LEARNED_ABOVE:
+                raise SystemExit(f"{name} did not learn: its late returns are {returns}")
+            yield (
+                f"| {size} | {name} | {len(returns)} | {rates[name] / 1e3:.3g} "
+                f"| {rates['rso'] / rates[name]:.2f} | {np.mean(returns):.0f} |"
+            )
+
+
+def memory() -> Iterator[str]:
+    yield "| One default trial by `rso.run`, in a fresh process | Peak MB | CPU s, with compiling |"
+    yield "|---|---|---|"
+    for learner in ("dqn", "q_learning"):
+        script = (
+            f"import rso, time; rso.run('bellman', learner='{learner}', environment='CartPole-v1');"
+            "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], time.process_time())"
+        )
+        peak, seconds = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
+        yield f"| `{learner}` | {peak * 1024 / 1e6:.0f} | {seconds:.1f} |"
+
+
+def _spread(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.1f} ± {np.std(values, ddof=1):.1f}"
+
+
+def returns() -> Iterator[str]:
+    yield "| Bellman | rso, 10 seeds | CPU s a trial | CleanRL, PyTorch | CleanRL, JAX |"
+    yield "|---|---|---|---|---|"
+    for environment, published in CLEANRL.items():
+        seconds, late = _ours(_dqn("bellman", environment), range(10))
+        cells = []
+        for mean, deviation in published:
+            error = np.sqrt(np.var(late, ddof=1) / len(late) + deviation**2 / 3)
+            cells.append(f"{mean:.1f} ± {deviation:.1f} ({(np.mean(late) - mean) / error:+.1f})")
+        yield f"| {environment} | {_spread(late)} | {seconds / 10:.1f} | {' | '.join(cells)} |"
+
+
+def second_opinion() -> Iterator[str]:
+    late = _peer("dqn_sb3.py", _dqn("bellman"), seeds=list(range(5)))["returns"]
+    yield f"Stable-Baselines3 on CartPole-v1, 5 seeds: {_spread(late)}"
