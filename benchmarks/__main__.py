@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from benchmarks import kernels, workflow
+from benchmarks import dqn, kernels, workflow
 
 peer = cache(kernels.jax_peer)
 
@@ -15,6 +15,11 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "python": workflow.python_environment,
     "scale": workflow.scale,
     "cluster": workflow.cluster,  # needs root on Debian
+    "dqn_agreement": dqn.agreement,
+    "dqn_speed": dqn.speed,
+    "dqn_memory": dqn.memory,
+    "dqn_returns": dqn.returns,
+    "dqn_second_opinion": dqn.second_opinion,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -44,7 +44,9 @@ class Measured(NamedTuple):
 
 
 def _dqn(operator: str, environment: str = "CartPole-v1", **keys: Any) -> Setting:
-    return setting_of(learner="dqn", operator=operator, environment=environment, test_episodes=1, **keys)
+    return setting_of(
+        learner="dqn", operator=operator, environment=environment, test_episodes=1, **keys
+    )
 
 
 def _peer(script: str, setting: Setting, **more: Any) -> dict[str, Any]:
@@ -90,8 +92,12 @@ def agreement() -> Iterator[str]:
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             np.savez(file.name, start=start, batches=batches)
             single, exact = map(np.array, _peer("dqn_torch.py", setting, file=file.name).values())
-        first, last = map(structured_to_unstructured, (start, setting.learner.kept(setting.task, learned)))
-        moved, ours, rounding = (abs(d).max() for d in (last - first, last - single, single - exact))
+        first, last = map(
+            structured_to_unstructured, (start, setting.learner.kept(setting.task, learned))
+        )
+        moved, ours, rounding = (
+            abs(d).max() for d in (last - first, last - single, single - exact)
+        )
         yield f"| `{operator}`{', double' * double} | {moved:.2g} | {ours:.1e} | {rounding:.1e} |"
 
 
@@ -105,7 +111,9 @@ def speed() -> Iterator[str]:
         found = {
             "rso": _ours(setting, seeds),
             "JAX, `vmap`": Measured(**_peer("dqn_jax.py", setting, seeds=seeds, vmap=True)),
-            "JAX, seed by seed": Measured(**_peer("dqn_jax.py", setting, seeds=seeds[:3], vmap=False)),
+            "JAX, seed by seed": Measured(
+                **_peer("dqn_jax.py", setting, seeds=seeds[:3], vmap=False)
+            ),
             "Stable-Baselines3": Measured(**_peer("dqn_sb3.py", setting, seeds=seeds[:1])),
         }
         rates = {name: updates * len(each.returns) / each.seconds for name, each in found.items()}
@@ -124,7 +132,8 @@ def memory() -> Iterator[str]:
     for learner in ("dqn", "q_learning"):
         script = (
             f"import rso, time; rso.run('bellman', learner='{learner}', environment='CartPole-v1');"
-            "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0], time.process_time())"
+            "peak = open('/proc/self/status').read().split('VmHWM:')[1].split()[0];"
+            "print(peak, time.process_time())"
         )
         peak, seconds = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
         yield f"| `{learner}` | {peak * 1024 / 1e6:.0f} | {seconds:.1f} |"

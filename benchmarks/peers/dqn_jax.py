@@ -51,7 +51,10 @@ def play(weights: list, world: tuple, draws: jax.Array) -> tuple[tuple, jax.Arra
     over = fell | (state.time >= params.max_steps_in_episode)
     counts = over & (seen >= 0.9 * STEPS)
     tally = late_steps + counts * state.time, late_episodes + counts
-    fresh = type(state)(time=0, **dict(zip(("x", "x_dot", "theta", "theta_dot"), 0.1 * draws[2:] - 0.05, strict=True)))
+    fresh = type(state)(
+        time=0,
+        **dict(zip(("x", "x_dot", "theta", "theta_dot"), 0.1 * draws[2:] - 0.05, strict=True)),
+    )
     state = jax.tree.map(lambda new, old: jnp.where(over, new, old), fresh, state)
     row = jnp.concatenate([before, after, jnp.array([action, reward, KEYS["gamma"] * ~fell])])
     return (seen + 1, state, *tally), row
@@ -68,7 +71,9 @@ def loss(weights: list, target: list, batch: jax.Array) -> jax.Array:
 def train(key: jax.Array) -> jax.Array:
     """The mean return of the episodes that ended in the last tenth."""
 
-    def collect(weights: list, world: tuple, buffer: jax.Array, index: int, draws: jax.Array) -> tuple:
+    def collect(
+        weights: list, world: tuple, buffer: jax.Array, index: int, draws: jax.Array
+    ) -> tuple:
         steps = draws[: 6 * EVERY].reshape(EVERY, 6)
         world, rows = jax.lax.scan(lambda world, each: play(weights, world, each), world, steps)
         return world, jax.lax.dynamic_update_slice(buffer, rows, (index * EVERY % len(buffer), 0))
@@ -93,7 +98,9 @@ def train(key: jax.Array) -> jax.Array:
         0, IDLE_ROUNDS, lambda index, carry: collect(weights, *carry, index, draws_of(index)), start
     )
     start = (weights, weights, adam.init(weights), *filled)
-    *_, (_, _, late_steps, late_episodes), _ = jax.lax.fori_loop(IDLE_ROUNDS, ROUNDS, one_round, start)
+    *_, (_, _, late_steps, late_episodes), _ = jax.lax.fori_loop(
+        IDLE_ROUNDS, ROUNDS, one_round, start
+    )
     return late_steps / late_episodes
 
 

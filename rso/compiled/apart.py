@@ -33,5 +33,7 @@ def apart(function: Callable[..., None]) -> Callable[..., None]:
     def call(*arguments: Any) -> None:
         compiled(*arguments)
 
-    overload(call, jit_options={"_nrt": False})(lambda *arguments: lambda *arguments: by_name(arguments))
+    overload(call, jit_options={"_nrt": False})(
+        lambda *arguments: lambda *arguments: by_name(arguments)
+    )
     return call

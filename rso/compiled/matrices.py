@@ -33,9 +33,12 @@ def zeros(*shape: int) -> np.ndarray:
 
 
 @inline
-def multiply(out: np.ndarray, left: np.ndarray, right: np.ndarray, columns: int) -> None:
+def multiply(
+    out: np.ndarray, left: np.ndarray, right: np.ndarray, columns: int, floor: float
+) -> None:
     """Set the first `columns` of `out` to those of `left @ right`, rounded up to whole tiles.
 
+    Values below `floor` are raised to it, which makes a ReLU almost free.
     `out` and `right` must be padded to whole tiles, and their rows must be contiguous.
     `left` may be any view, such as a transpose, and its width is the number of terms.
     """
@@ -46,34 +49,59 @@ def multiply(out: np.ndarray, left: np.ndarray, right: np.ndarray, columns: int)
         width = 64 if room > 48 else 32 if room > 16 else COLUMNS
         for row in range(0, len(out), ROWS):
             if width == 64:
-                _tile(64, out, left, right, row, column)
+                _tile(64, out, left, right, row, column, floor)
             elif width == 32:
-                _tile(32, out, left, right, row, column)
+                _tile(32, out, left, right, row, column, floor)
             else:
-                _tile(COLUMNS, out, left, right, row, column)
+                _tile(COLUMNS, out, left, right, row, column, floor)
         column += width
+
+
+@inline
+def transpose(out: np.ndarray, matrix: np.ndarray, rows: int) -> None:
+    """Set `out` to the transpose of the first `rows` of `matrix`."""
+    for first in range(0, len(out), ROWS):
+        for row in range(rows):
+            for offset in range(ROWS):
+                column = np.uint64(first + offset)  # which spares the check for a negative index
+                out[column, row] = matrix[row, column]
 
 
 @intrinsic(prefer_literal=True)
 def _tile(
-    typing_context: Any, width: Any, out: Any, left: Any, right: Any, row: Any, column: Any
+    typing_context: Any,
+    width: Any,
+    out: Any,
+    left: Any,
+    right: Any,
+    row: Any,
+    column: Any,
+    floor: Any,
 ) -> Any:
     vector = ir.VectorType(ir.FloatType(), width.literal_value)
     everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds, (row, column) = signature.args[1:4], arguments[4:]
+        kinds, (row, column, floor) = signature.args[1:4], arguments[4:]
         pairs = zip(kinds, arguments[1:4], strict=True)
         out, left, right = (context.make_array(k)(context, builder, array) for k, array in pairs)
         multiply_add = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{vector.count}f32"
+            builder.module,
+            ir.FunctionType(vector, [vector] * 3),
+            f"llvm.fmuladd.v{vector.count}f32",
         )
 
         def at(matrix: Any, kind: Any, *index: Any) -> Any:
             address = builder.bitcast(matrix.data, cgutils.voidptr_t)
-            for steps, stride in zip(index, cgutils.unpack_tuple(builder, matrix.strides), strict=True):
+            for steps, stride in zip(
+                index, cgutils.unpack_tuple(builder, matrix.strides), strict=True
+            ):
                 address = builder.gep(address, [builder.mul(steps, stride)], inbounds=True)
             return builder.bitcast(address, kind.as_pointer())
+
+        def spread(value: Any) -> Any:
+            first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+            return builder.shuffle_vector(first, first, everywhere)
 
         rows = [builder.add(row, row.type(offset)) for offset in range(ROWS)]
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
@@ -81,11 +109,11 @@ def _tile(
             factors = builder.load(at(right, vector, term.index, column), align=4)
             for each, total in zip(rows, sums, strict=True):
                 factor = builder.load(at(left, vector.element, each, term.index))
-                spread = builder.insert_element(vector(None), factor, ir.IntType(32)(0))
-                spread = builder.shuffle_vector(spread, spread, everywhere)
-                added = builder.call(multiply_add, [spread, factors, builder.load(total)])
+                added = builder.call(multiply_add, [spread(factor), factors, builder.load(total)])
                 builder.store(added, total)
         for each, total in zip(rows, sums, strict=True):
-            builder.store(builder.load(total), at(out, vector, each, column), align=4)
+            value, lowest = builder.load(total), spread(floor)
+            raised = builder.select(builder.fcmp_ordered("<", value, lowest), lowest, value)
+            builder.store(raised, at(out, vector, each, column), align=4)
 
-    return types.void(width, out, left, right, types.intp, types.intp), generate
+    return types.void(width, out, left, right, types.intp, types.intp, types.float32), generate

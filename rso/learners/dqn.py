@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from rso.compiled.matrices import zeros
 from rso.environments.task import Task
 from rso.errors import RsoError
 from rso.keys import Count, Positive, Share, Steps, as_whole
@@ -16,7 +17,6 @@ from rso.learners.budget import Budget
 from rso.learners.dqn_steps import Shared, fields_for, functions
 from rso.learners.encoding import encoded, input_count, origins_of, places_of
 from rso.learners.learner import Agent, Cost
-from rso.compiled.matrices import zeros
 from rso.operators.operator import Operator
 from rso.operators.usage import uses
 
@@ -51,7 +51,7 @@ class Dqn(ValueLearner):
     budget: ClassVar[Mapping[str, int]] = {"train_steps": 500_000, "test_episodes": 100}
 
     hidden: Layers = (120, 84)
-    """The units of each hidden layer, as `120x84`. A list is swept, so `[64, 32]` is two networks."""
+    """The units of each hidden layer, as `120x84`. A list is swept: `[64, 32]` is two networks."""
     batch_size: Annotated[Count, Field(le=MAX_BATCH)] = 128
     """The transitions in each update."""
     buffer_size: Steps = 10_000
@@ -137,10 +137,10 @@ class Dqn(ValueLearner):
     def cost(self, task: Task) -> Cost:
         sizes = self.sizes(task)
         weights = network.length_of(sizes)
-        update = 1e-10 * weights * (self.batch_size + 10) + 5e-8 * self.batch_size
+        update = 5e-11 * weights * (self.batch_size + 10) + 7e-8 * self.batch_size
         units = 8 * self.batch_size * sum(sizes)
         return Cost(
-            seconds_per_step=1e-7 + 1e-10 * weights + update / self.train_every,
+            seconds_per_step=2e-7 + 5e-11 * weights + update / self.train_every,
             bytes_learned=4 * weights,
             bytes_besides=20 * weights + units + self.buffer_size * _transition(task).itemsize,
         )
@@ -150,7 +150,7 @@ class Dqn(ValueLearner):
     ) -> Agent:
         assert operator and self.learning_starts is not None
         (seed,), sizes, dimensions = seeds, self.sizes(task), task.facts.dimensions
-        # Adam's moments count as learned: once they overflow, weights freeze, and that is divergence.
+        # Adam's moments count as learned, so their overflow, which freezes weights, is divergence.
         learned = zeros(1, 3, network.length_of(sizes))
         online, target = network.network_in(learned[0, 0], sizes), network.blank(sizes)
         network.initialise(online, np.random.default_rng([seed, *b"network"]))

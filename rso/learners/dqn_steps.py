@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rso.compiled.kernels import inline, kernel
+from rso.compiled.kernels import inline
 from rso.compiled.lanes import Fields, Lanes
 from rso.environments.world import TERMINATED
 from rso.learners import adam, replay
@@ -102,7 +102,8 @@ def functions(call: Call, view: View, operators_view: View) -> tuple[Any, ...]:
             taken = dqn.buffer[place].action
             error = outputs[sample, taken] - aim(dqn, lanes, sample)
             for action in range(len(lanes.q)):
-                slopes[sample, action] = 2 * error / len(dqn.picked) if action == taken else 0.0
+                slopes[sample, action] = 0
+            slopes[sample, taken] = 2 * error / len(dqn.picked)
         backward(dqn.online, dqn.batch, dqn.gradient)
         lanes.updates[0] += 1
         gradient = dqn.gradient.of_weights.flat

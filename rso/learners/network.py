@@ -13,7 +13,7 @@ import numpy as np
 
 from rso.compiled.apart import apart
 from rso.compiled.kernels import inline
-from rso.compiled.matrices import ROWS, multiply, padded, zeros
+from rso.compiled.matrices import ROWS, multiply, padded, transpose, zeros
 
 Sizes = tuple[int, ...]  # the inputs, each hidden layer's units, and the outputs
 Matrices = tuple[np.ndarray, ...]
@@ -62,7 +62,7 @@ def units_for(sizes: Sizes, samples: int) -> Matrices:
 
 
 def gradient_for(sizes: Sizes, samples: int) -> Gradient:
-    transposed = tuple(zeros(outputs, padded(inputs)) for inputs, outputs in pairwise(sizes))
+    transposed = tuple(zeros(padded(n, ROWS), padded(m)) for m, n in pairwise(sizes))
     return Gradient(blank(sizes), units_for(sizes, samples), transposed)
 
 
@@ -71,11 +71,10 @@ def forward(network: Network, units: Matrices) -> None:
     """From the inputs in `units[0]`, fill in the rest."""
     for index, layer in enumerate(network.layers):
         below, inputs = units[index], network.sizes[index]
-        if index:
-            _rectify(below)
         for sample in range(len(below)):
             below[sample, inputs] = 1  # what the bias multiplies
-        multiply(units[index + 1], below[:, : inputs + 1], layer, network.sizes[index + 1])
+        floor = 0.0 if index + 1 < len(network.layers) else -np.inf
+        multiply(units[index + 1], below[:, : inputs + 1], layer, network.sizes[index + 1], floor)
 
 
 @apart
@@ -84,21 +83,11 @@ def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
     for index in range(len(network.layers) - 1, -1, -1):
         inputs, outputs = network.sizes[index], network.sizes[index + 1]
         above, below = gradient.of_units[index + 1], gradient.of_units[index]
-        multiply(gradient.of_weights.layers[index], units[index].T, above, outputs)
+        multiply(gradient.of_weights.layers[index], units[index].T, above, outputs, -np.inf)
         if index:
-            layer, transposed = network.layers[index], gradient.transposed[index]
-            for output in range(outputs):
-                for unit in range(inputs):
-                    transposed[output, unit] = layer[unit, output]
-            multiply(below, above[:, :outputs], transposed, inputs)
+            transpose(gradient.transposed[index], network.layers[index], inputs)
+            multiply(below, above[:, :outputs], gradient.transposed[index], inputs, -np.inf)
             _keep_where_positive(below, units[index])
-
-
-@inline
-def _rectify(matrix: np.ndarray) -> None:
-    values = matrix.reshape(matrix.size)
-    for index in range(len(values)):
-        values[index] = np.float32(0) if values[index] <= 0 else values[index]
 
 
 @inline

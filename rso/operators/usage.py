@@ -24,7 +24,11 @@ def _reads(function: FunctionType, name: str, callers: frozenset[FunctionType]) 
     callers |= {function}
     reads = {node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == name}
     for call in ast.walk(tree):
-        if isinstance(call, ast.Call) and (helper := _helper(function, call)) and helper not in callers:
+        if (
+            isinstance(call, ast.Call)
+            and (helper := _helper(function, call))
+            and helper not in callers
+        ):
             passed = dict(zip(arguments_of(helper), call.args, strict=False))
             passed |= {str(keyword.arg): keyword.value for keyword in call.keywords}
             for argument, value in passed.items():
