@@ -117,14 +117,16 @@ class Dqn(ValueLearner):
 
     def fitted(self, task: Task, budget: Budget, scale: float) -> Self:
         episodes = budget.train_episodes or 0
-        if self.learning_starts is None:
-            early = budget.train_steps // 10 if budget.train_steps else episodes - 1
-            return self.but(learning_starts=min(USUAL_START, early))
-        start = round(self.learning_starts * scale)
-        if start >= (steps := budget.train_steps or episodes * task.limit):
+        steps = budget.train_steps or episodes * task.limit
+        if self.learning_starts is None:  # an episode may be as short as one step
+            start = min(USUAL_START, episodes - 1 if episodes else steps // 10)
+        else:
+            start = int(self.learning_starts * scale)
+        # A quick look may be too short for an update. That is no fault of the config.
+        if scale >= 1 and start // self.train_every >= steps // self.train_every:
             raise RsoError(
-                f"learning_starts = {start:,}, but training has at most {steps:,} steps, "
-                "so nothing would be learned"
+                f"training has at most {steps:,} steps, so with learning_starts = {start:,} and "
+                f"train_every = {self.train_every:,} nothing would be learned"
             )
         return self.but(learning_starts=start)
 

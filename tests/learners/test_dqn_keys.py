@@ -1,0 +1,126 @@
+"""What DQN accepts and refuses. Nothing here compiles a loop."""
+
+import pytest
+
+from rso.errors import RsoError
+from rso.operators.usage import uses
+from rso.studies.config import validate
+from rso.studies.expansion import Expansion
+from tests.helpers import setting, settings
+
+
+def test_the_defaults_are_cleanrls():
+    expected = {
+        **{"train_steps": 500_000, "hidden": "120x84", "alpha": 2.5e-4, "gamma": 0.99},
+        **{"buffer_size": 10_000, "batch_size": 128, "learning_starts": 10_000},
+        **{"train_every": 10, "target_every": 500},
+        **{"epsilon": 1, "epsilon_min": 0.05, "exploration_fraction": 0.5},
+    }
+    assert setting(learner="dqn").identity.items() >= expected.items()
+
+
+def test_networks_of_one_width_and_different_depths_are_different_settings():
+    found = settings(learner="dqn", hidden=[64, "64x64", "64 X 64", [64, 32]])
+    assert [each.keys["hidden"] for each in found] == ["64", "64x64", "64x32"]
+
+
+@pytest.mark.parametrize(
+    ("scale", "keys", "start"),
+    [
+        (0.5, {}, 10_000),
+        (0.01, {}, 500),
+        (1, {"train_steps": 3000}, 300),
+        (1, {"train_episodes": 60}, 59),
+        (1, {"train_steps": 3000, "learning_starts": 2000}, 2000),
+        (0.1, {"train_steps": 3000, "learning_starts": 2000}, 200),
+        (1e-9, {"train_steps": 3000, "learning_starts": 2000}, 0),
+    ],
+)
+def test_a_short_trial_still_learns(scale, keys, start):
+    study = {"learner": "dqn", "operator": "bellman", **keys}
+    (found,) = Expansion(validate({"scale": scale, "studies": {"s": study}})).settings("s")
+    assert found.keys["learning_starts"] == start
+
+
+def test_a_cluster_is_asked_for_the_buffers_memory():
+    assert setting(learner="dqn", buffer_size=10**7).bytes_per_trial > 10**7 * 32
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"operator": "sarsa"}, "uses `next_action`, but an older policy"),
+        ({"operator": "consistent"}, "uses `same_state`, but a network"),
+        ({"hidden": "64x0"}, "hidden.*such as 64 or 120x84"),
+        ({"hidden": "64,64"}, "hidden.*such as 64 or 120x84"),
+        ({"hidden": "x".join("4" * 9)}, "9 layers, and the limit is 8"),
+        ({"hidden": "4000x4000"}, "weights, and the limit is 10,000,000"),
+        ({"hidden": "2000x2000", "batch_size": 1000}, "limit of batch_size is 49"),
+        ({"batch_size": 10_000}, "batch_size.*8192"),
+        ({"buffer_size": 10**9}, "buffer_size.*4 GB"),
+        ({"train_every": 0}, "train_every"),
+        ({"train_steps": 5000, "learning_starts": 5000}, "nothing would be learned"),
+        ({"train_steps": 5000, "train_every": 6000}, "nothing would be learned"),
+        ({"train_episodes": 10, "learning_starts": 5000}, "at most 2,000 steps"),
+        ({"epsilon": 0.01}, "epsilon_min = 0.05, which must not be above"),
+        ({"alpha_schedule": "robbins_monro"}, "needs a table"),
+    ],
+)
+def test_refusals_name_the_cause(keys, cause):
+    with pytest.raises(RsoError, match=cause):
+        settings(learner="dqn", **keys)
+
+
+def test_only_observation_noise_needs_bounds(tmp_path):
+    (path := tmp_path / "line.py").write_text(
+        "observations, actions = [(-float('inf'), float('inf'))], 2\n"
+        "def reset(): return 0.0\n"
+        "def step(state, action): return state + action, 0.0, False\n"
+    )
+    assert setting(learner="dqn", environment=str(path))
+    with pytest.raises(RsoError, match="no finite range"):
+        setting(learner="dqn", environment=str(path), observation_noise=0.1)
+
+
+def ignores(reward, flag):
+    return reward
+
+
+def reads(reward, flag):
+    return reward * flag
+
+
+def only_names(reward, same_state):
+    del same_state
+    return reward
+
+
+def hands_on(reward, same_state):
+    return ignores(reward, same_state) + ignores(flag=same_state, reward=reward)
+
+
+def hands_to_a_reader(reward, same_state):
+    return ignores(reward, same_state) + reads(reward, same_state)
+
+
+def swaps(reward, same_state):
+    return ignores(same_state, reward)
+
+
+def calls_itself(reward, same_state):
+    return calls_itself(same_state, 0) if reward < 0 else reward
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        *((each, False) for each in (ignores, only_names, hands_on)),
+        *((each, True) for each in (hands_to_a_reader, swaps, calls_itself)),
+        # These have no source, like a function typed at a prompt.
+        (eval("lambda reward, same_state: reward"), False),
+        (eval("lambda reward, same_state: reward * same_state"), True),
+        (eval("lambda q, same_state: max(x * same_state for x in q)"), True),
+    ],
+)
+def test_naming_an_argument_is_not_using_it(function, expected):
+    assert uses(function, "same_state") == expected
