@@ -33,7 +33,8 @@ def apart(function: Callable[..., None]) -> Callable[..., None]:
     def call(*arguments: Any) -> None:
         compiled(*arguments)
 
-    overload(call, jit_options={"_nrt": False})(
-        lambda *arguments: lambda *arguments: by_name(arguments)
-    )
+    @overload(call, jit_options={"_nrt": False})
+    def _in_compiled_code(*arguments):  # type: ignore[no-untyped-def]  # noqa: ANN002, ANN202
+        return lambda *arguments: by_name(arguments)  # numba wants equal signatures, types and all
+
     return call

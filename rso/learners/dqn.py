@@ -18,7 +18,7 @@ from rso.learners.dqn_steps import Shared, fields_for, functions
 from rso.learners.encoding import encoded, input_count, origins_of, places_of
 from rso.learners.learner import Agent, Cost
 from rso.operators.operator import Operator
-from rso.operators.usage import uses
+from rso.operators.usage import mentions, uses
 
 USUAL_START = 10_000
 MAX_LAYERS = 8
@@ -181,7 +181,7 @@ class Dqn(ValueLearner):
             target_every=self.target_every,
             perturb=self.exploration == "perturb",
             double=self.double,
-            needs_q=uses(operator.function, "q"),
+            needs_q=mentions(operator.function, "q"),
         )
         steps = functions(operator.call(), view_for(task), view_for(task, operator))
         return Agent(shared, fields_for(len(dimensions), sizes[-1]), learned, *steps)

@@ -10,9 +10,18 @@ from types import FunctionType
 from rso.usercode.functions import arguments_of
 
 
+@cache
+def mentions(function: FunctionType, argument: str) -> bool:
+    """Whether its body reads the argument at all. This needs no source."""
+    loads = (step.argval for step in dis.get_instructions(function) if "LOAD_FAST" in step.opname)
+    # Python 3.13 loads two names in one step.
+    loaded = {each for names in loads for each in (names if isinstance(names, tuple) else [names])}
+    return argument in arguments_of(function).keys() & {*loaded, *function.__code__.co_cellvars}
+
+
 def uses(function: FunctionType, argument: str) -> bool:
     """Whether it reads the argument, other than to hand it to a helper that does not."""
-    return argument in arguments_of(function) and _reads(function, argument, frozenset())
+    return mentions(function, argument) and _reads(function, argument, frozenset())
 
 
 @cache
@@ -20,15 +29,13 @@ def _reads(function: FunctionType, name: str, callers: frozenset[FunctionType]) 
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
     except (OSError, SyntaxError):  # typed at a prompt
-        return _loads(function, name)
+        return mentions(function, name)
     callers |= {function}
     reads = {node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == name}
     for call in ast.walk(tree):
-        if (
-            isinstance(call, ast.Call)
-            and (helper := _helper(function, call))
-            and helper not in callers
-        ):
+        if not isinstance(call, ast.Call):
+            continue
+        if (helper := _helper(function, call)) and helper not in callers:
             passed = dict(zip(arguments_of(helper), call.args, strict=False))
             passed |= {str(keyword.arg): keyword.value for keyword in call.keywords}
             for argument, value in passed.items():
@@ -48,10 +55,3 @@ def _helper(function: FunctionType, call: ast.Call) -> FunctionType | None:
         return None
     takes_any = found.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
     return None if takes_any else found
-
-
-def _loads(function: FunctionType, name: str) -> bool:
-    loads = (step.argval for step in dis.get_instructions(function) if "LOAD_FAST" in step.opname)
-    # Python 3.13 loads two names in one step.
-    loaded = {each for names in loads for each in (names if isinstance(names, tuple) else [names])}
-    return name in loaded or name in function.__code__.co_cellvars

@@ -1,5 +1,8 @@
 """What DQN accepts and refuses. Nothing here compiles a loop."""
 
+import math
+
+import gymnasium
 import pytest
 
 from rso.errors import RsoError
@@ -71,15 +74,17 @@ def test_refusals_name_the_cause(keys, cause):
         settings(learner="dqn", **keys)
 
 
-def test_only_observation_noise_needs_bounds(tmp_path):
-    (path := tmp_path / "line.py").write_text(
-        "observations, actions = [(-float('inf'), float('inf'))], 2\n"
-        "def reset(): return 0.0\n"
-        "def step(state, action): return state + action, 0.0, False\n"
-    )
-    assert setting(learner="dqn", environment=str(path))
+def unbounded():
+    env = gymnasium.make("MountainCar-v0")
+    space = gymnasium.spaces.Box(-math.inf, math.inf, (2,))
+    return gymnasium.wrappers.TransformObservation(env, lambda seen: seen, space)
+
+
+def test_only_observation_noise_needs_bounds():
+    gymnasium.register("Unbounded-v0", unbounded)
+    assert setting(learner="dqn", environment="Unbounded-v0").task.ranges[0][1] == math.inf
     with pytest.raises(RsoError, match="no finite range"):
-        setting(learner="dqn", environment=str(path), observation_noise=0.1)
+        setting(learner="dqn", environment="Unbounded-v0", observation_noise=0.1)
 
 
 def ignores(reward, flag):
