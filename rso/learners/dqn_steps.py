@@ -53,7 +53,7 @@ def fields_for(dimensions: int, actions: int) -> Fields:
         **{name: np.zeros(actions) for name in ("spare", "spare_next")},
         **{name: np.zeros(1, dtype=np.int64) for name in ("offered", "seen", "updates")},
         "epsilon": np.zeros(1),
-        "state": np.zeros(dimensions, dtype=np.float32),
+        "current": np.zeros(dimensions, dtype=np.float32),  # the state
     }
 
 
@@ -126,9 +126,9 @@ def functions(call: Call, view: View, operators_view: View) -> tuple[Any, ...]:
 @inline
 def perceive(dqn: Shared, lanes: Lanes, lane: int) -> None:
     """Take the observation as the current state, and value its actions."""
-    _observe(dqn, lanes, lanes.state)
+    _observe(dqn, lanes, lanes.current)
     lanes.offered[0] = lanes.available[0]
-    encode(dqn.places, lanes.state, dqn.acting[0][0])
+    encode(dqn.places, lanes.current, dqn.acting[0][0])
     forward(dqn.online, dqn.acting)
     for action in range(len(lanes.values)):
         lanes.values[action, 0] = dqn.acting[-1][0, action]
@@ -143,7 +143,7 @@ def _observe(dqn: Shared, lanes: Lanes, state: np.ndarray) -> None:
 @inline
 def _remember(dqn: Shared, lanes: Lanes) -> None:
     step = dqn.buffer[lanes.seen[0] % len(dqn.buffer)]
-    replay.copy(lanes.state, step.state)
+    replay.copy(lanes.current, step.state)
     _observe(dqn, lanes, step.next_state)
     step.action, step.reward = lanes.action[0], felt_reward(lanes, 0)
     step.offered, step.next_offered = lanes.offered[0], lanes.available[0]

@@ -166,6 +166,13 @@ def test_values_reach_their_fixed_point_with_one_hot_states_and_ragged_actions(t
         assert result.value_bias is None or abs(result.value_bias) < 0.01
 
 
+def test_it_crosses_a_lake_that_comes_from_a_table():
+    lake = {"environment": "FrozenLake-v1", "environment_kwargs": {"is_slippery": False}}
+    chosen = setting(**SMALL, **lake, train_steps=20_000, train_every=2, alpha=0.003, gamma=0.9)
+    (result,) = run(chosen, [0])
+    assert result.episodes[["steps", "return"]][-1].tolist() == (6, 1)  # the shortest way
+
+
 def test_discrete_dimensions_are_one_hot_and_numbers_stay_raw():
     dimensions = [Dimension.discrete(3, start=-1), Dimension(5, 9), Dimension.discrete(2)]
     found = encoded(dimensions, np.array([[-1, 70.5, 1], [1, -2, 0]]))
