@@ -156,5 +156,5 @@ def returns() -> Iterator[str]:
 
 
 def second_opinion() -> Iterator[str]:
-    late = _peer("dqn_sb3.py", _dqn("bellman"), seeds=list(range(5)))["returns"]
-    yield f"Stable-Baselines3 on CartPole-v1, 5 seeds: {_spread(late)}"
+    late = _peer("dqn_sb3.py", _dqn("bellman"), seeds=[0, 1])["returns"]
+    yield f"Stable-Baselines3's late returns on CartPole-v1: {np.round(late, 1)}"

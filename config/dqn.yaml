@@ -8,7 +8,7 @@ studies:
     operator: bellman
     seeds: 10
 
-  # A tenth of the cost, or less.
+  # A cheap setting that still learns.
   dqn_quick:
     learner: dqn
     environment: [CartPole-v1, Acrobot-v1]

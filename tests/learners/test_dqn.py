@@ -12,8 +12,8 @@ from tests.helpers import mean_returns, setting
 SMALL = {"learner": "dqn", "hidden": "20x9", "batch_size": 30, "test_episodes": 2}
 OPERATOR = """
 def mine(q, q_next, action, reward, discount, same_state, beta, epsilon, progress, growth=1.0):
-    gap = max(q) - q[action]
-    return growth * reward + discount * (max(q_next) + min(q_next)) - beta * gap + epsilon * progress
+    gap, future = max(q) - q[action], max(q_next) + min(q_next)
+    return growth * reward + discount * future - beta * gap + epsilon * progress
 """
 # In state 0, action 0 pays 1 and stays, and action 1 pays 3 and moves on.
 # State 1 offers one action, which pays -4 and ends.
