@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from rso.environments.catalog import Catalog
@@ -95,14 +95,7 @@ class Expansion:
             raise RsoError(f"studies.{name} could have more than {MAX_TRIALS:,} settings")
         changes = list(itertools.product(_choices(Task, grid), _choices(Budget, grid)))
         try:
-            found = [
-                Point(
-                    point.recipe + repr(budget) * bool(budget),
-                    _with(point.setting, task, budget, self.config.scale),
-                )
-                for point in points
-                for task, budget in changes
-            ]
+            found = [_with(point, *each, self.config.scale) for point in points for each in changes]
             _check_that_all_is_used([grid], distinct(found))
         except RsoError as error:
             raise RsoError(f"studies.{name}: {error}") from None
@@ -121,7 +114,8 @@ class Expansion:
         ):
             settled = learner.settled(task, operator)
             for words, budget in budgets.items():
-                yield Point(recipe + words, Setting(task, settled, operator, budget))
+                fitted = settled.fitted(task, budget, self.config.scale)
+                yield Point(recipe + words, Setting(task, fitted, operator, budget), settled)
 
     def _tasks(self, name: str, grid: Keys) -> Iterator[Task]:
         folders = self._folders(self.config.studies[name].folder)
@@ -156,19 +150,18 @@ class Expansion:
             )
 
 
-def _with(setting: Setting, task: Keys, budget: Keys, scale: float) -> Setting:
-    if not task and not budget:
-        return setting
+def _with(point: Point, of_task: Keys, of_budget: Keys, scale: float) -> Point:
+    if not of_task and not of_budget:
+        return point
+    old = point.setting
     # Noise on an observation does not apply where it is discrete.
-    applying = {k: v for k, v in task.items() if getattr(setting.task, k) is not None}
-    scaled, keys = Budget.settled(budget, {}, scale).row(), set(budget)
+    task = old.task.but(**{k: v for k, v in of_task.items() if getattr(old.task, k) is not None})
+    scaled, keys = Budget.settled(of_budget, {}, scale).row(), set(of_budget)
     if keys & (training := {"train_episodes", "train_steps"}):
         keys |= training  # one replaces the other
-    return replace(
-        setting,
-        task=setting.task.but(**applying),
-        budget=setting.budget.but(**{key: scaled[key] for key in keys}),
-    )
+    budget = old.budget.but(**{key: scaled[key] for key in keys})
+    setting = Setting(task, point.learner.fitted(task, budget, scale), old.operator, budget)
+    return Point(point.recipe + repr(of_budget) * bool(of_budget), setting, point.learner)
 
 
 def _axes(part: type[Part], grid: Keys) -> dict[str, list[Any]]:

@@ -6,12 +6,14 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from rso.errors import RsoError
+from rso.learners.learner import Learner
 from rso.learners.setting import Setting
 
 
 class Point(NamedTuple):
     recipe: str  # the learner's and the budget's keys as typed, before a task fills in defaults
     setting: Setting
+    learner: Learner  # before it was fitted to the budget, which a follow-up may change
 
     @property
     def method(self) -> str:
@@ -27,7 +29,7 @@ class Point(NamedTuple):
 
 def distinct(points: Iterable[Point]) -> list[Setting]:
     settings: dict[str, Setting] = {}
-    for _, setting in points:
+    for setting in (point.setting for point in points):
         if settings.setdefault(setting.folder, setting).task_id != setting.task_id:
             raise RsoError("scored_by: one study scores a setting in one way only")
     return list(settings.values())

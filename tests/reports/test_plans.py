@@ -30,12 +30,17 @@ def test_a_search_keeps_its_settings_when_it_grows_or_an_operator_joins():
     assert folders(3) < folders(3, operator=["sarsa", "rso", "bellman"], alpha=[0.5, 0.2, 0.1])
 
 
-def test_a_follow_up_changes_keys_and_its_seeds_come_after_all_that_its_parent_may_add():
+@pytest.mark.parametrize(
+    "learner", [{}, {"learner": "dqn"}, {"learner": "dqn", "learning_starts": 80}]
+)
+def test_a_follow_up_changes_keys_and_its_seeds_come_after_all_that_its_parent_may_add(learner):
     changes = {"train_steps": 1000, "reward_noise": [0, 1], "keep_table": True}
-    parent = GRID | {"test_episodes": 50, "versus": "bellman", "seeds": [3, 7], "max_seeds": 5}
+    parent = (
+        GRID | learner | {"test_episodes": 50, "versus": "bellman", "seeds": [3, 7], "max_seeds": 5}
+    )
     own = {"best_of": "s", "seeds": 2, "versus": "bellman", "max_seeds": 3}
     plan = plan_of(scale=0.5, studies={"s": parent, "next": own | changes})
-    direct = plan_of(scale=0.5, studies={"s": GRID | {"test_episodes": 50} | changes})
+    direct = plan_of(scale=0.5, studies={"s": GRID | learner | {"test_episodes": 50} | changes})
     assert {s.folder for s in plan.candidates("next")} == {s.folder for s in direct.candidates("s")}
     assert {trial.seed for trial in plan.possible_trials("s")} == {3, 7, 8, 9, 10}
     assert {trial.seed for trial in plan.possible_trials("next")} == {11, 12, 13}
