@@ -6,11 +6,12 @@ from functools import cache
 
 from benchmarks import dqn, kernels, workflow
 
-peer = cache(kernels.jax_peer)
+peer = cache(lambda: kernels.peer("gymnax_jax"))
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "kernels": lambda: kernels.mountain_car(peer()),
     "variations": kernels.variations,
+    "tiles": kernels.tiles,
     "paper": lambda: workflow.paper(peer()),
     "python": workflow.python_environment,
     "scale": workflow.scale,
@@ -23,7 +24,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:4])
+parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:5])
 for part in parser.parse_args().parts:
     print(f"\n## {part}\n")
     for line in PARTS[part]():

@@ -23,7 +23,9 @@ LONGEST_TUPLE = 16
 _CACHE_LINE = 64
 
 
-def lanes_of(fields: Fields) -> Lanes:
+def lanes_of(*owners: Fields) -> Lanes:
+    fields = {name: values for each in owners for name, values in each.items()}
+    assert len(fields) == sum(map(len, owners)), "two parts have a field of one name"
     # Without `end`, numba would take a record for a shorter one that it begins with, and warn.
     parts = [(name, each.dtype, each.shape) for name, each in fields.items()]
     layout = np.dtype([*parts, ("end", "u1")], align=True)

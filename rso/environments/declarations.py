@@ -18,7 +18,7 @@ from rso.environments.environment import (
 )
 from rso.environments.table import Table, available_in, outcomes_of, starts_of
 from rso.errors import RsoError, suggestion
-from rso.keys import Bins, Count, Positive, Word, as_bounds, as_whole, as_word, explain
+from rso.keys import Bins, Count, Positive, Word, as_whole, as_word, explain
 from rso.usercode.activity import blamed, concerning
 from rso.usercode.fingerprint import of_values
 from rso.usercode.functions import arguments_of, constants_of
@@ -27,11 +27,12 @@ from rso.usercode.plain_code import PlainCode
 
 def _as_dimensions(value: Any) -> list[Dimension]:
     def dimension(entry: Any) -> Dimension:
-        if isinstance(entry, list | tuple):
-            return Dimension(*as_bounds(entry) or (0, 0))
-        if not isinstance(entry, Real) or as_whole(entry) < 1:
-            raise ValueError("give each dimension's number of values, or its (low, high)")
-        return Dimension.discrete(as_whole(entry))
+        match entry:
+            case Real() if as_whole(entry) >= 1:
+                return Dimension.discrete(as_whole(entry))
+            case [Real() as low, Real() as high] if float(low) < float(high):  # maybe infinite
+                return Dimension(float(low), float(high))
+        raise ValueError("give each dimension's number of values, or a low and a higher end")
 
     return list(map(dimension, value if isinstance(value, list | tuple) else [value]))
 

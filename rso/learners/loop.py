@@ -3,13 +3,14 @@
 Lanes share nothing that they write, so a trial's episodes never depend on its neighbours.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rso.compiled.kernels import inline, kernel
 from rso.compiled.lanes import Fields, Lanes, each
+from rso.compiled.randomness import streams
 from rso.environments.world import INVALID, RUNNING, TERMINATED, TRUNCATED
 
 EPISODE = np.dtype(
@@ -38,12 +39,14 @@ class Timetable(NamedTuple):
     alpha_falls: bool  # linearly, to zero
 
 
-def loop_fields(width: int, alpha: float) -> Fields:
+def loop_fields(seeds: Sequence[int], alpha: float) -> Fields:
+    width = len(seeds)
     counts = ("training", "limit", "episode", "trained_episodes", "trained_steps")
     sums = ("total", "gaps", "bias", "weight", "alpha", "progress", "pace")
     return {
         **{name: np.zeros(width, dtype=np.int64) for name in counts},
         **{name: np.zeros(width) for name in sums},
+        "stream": streams(seeds, "learner"),
         "decayed_alpha": np.full(width, alpha),
         "ending": np.full(width, TRUNCATED),  # so that every lane begins an episode
     }

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rso.compiled.lanes import lanes_of
-from rso.compiled.randomness import streams
 from rso.environments.world import INVALID, shared_fields
 from rso.errors import RsoError
 from rso.learners import loop
@@ -52,10 +51,9 @@ class Batch:
         self.setting = setting
         self.lanes = lanes_of(
             shared_fields(width, len(task.ranges), task.facts.actions)
-            | loop.loop_fields(width, learner.alpha)
-            | {"stream": streams(seeds, "learner")}
-            | self.world.fields
-            | self.agent.fields
+            | loop.loop_fields(seeds, learner.alpha),
+            self.world.fields,
+            self.agent.fields,
         )
         episodes = (budget.train_episodes or 1000) + budget.test_episodes
         self.log = np.zeros((width, episodes), dtype=loop.EPISODE)
