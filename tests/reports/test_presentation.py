@@ -112,6 +112,8 @@ def test_many_verdicts_are_counted(made_up, difference, sentence):
     word = "better" if difference < 0 else "worse"
     assert first == f"Of 4 comparisons with Bellman, 2 are {word} and 2 are equivalent."
     assert second == sentence
+    alike = made_up(rso_by(0), **keys).verdicts
+    assert study_answer.of_verdicts(alike)[0] == "All 4 comparisons with Bellman are equivalent."
 
 
 def test_each_learner_and_noise_level_is_judged_apart(made_up):

@@ -48,7 +48,10 @@ def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
         won = some_of((own == BETTER).sum(), len(own), "comparison")
         best = f"{listing(ahead)} {'wins' if len(ahead) == 1 else 'win'} most often"
         best += f": in {won}." if len(ahead) == 1 else f": {wins.max():.0%} of the time."
-    return [f"Of {counted(len(verdicts), 'comparison')} with {baseline}, {listing(tally)}.", best]
+    comparisons = f"{counted(len(verdicts), 'comparison')} with {baseline}"
+    if len(counts) == 1:
+        return [f"All {comparisons} are {counts.index[0]}.", best]
+    return [f"Of {comparisons}, {listing(tally)}.", best]
 
 
 def of_one(method: str, rows: pd.DataFrame) -> str:
