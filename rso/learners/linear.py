@@ -45,25 +45,31 @@ def follow_alias(store: Store, lanes: Lanes, lane: int) -> None:
 
 
 @inline
-def summed(store: Store, estimate: int, rows: np.ndarray, action: int, lane: int) -> float:
+def summed(
+    store: Store, estimate: int, rows: np.ndarray, action: int, lanes: Lanes, lane: int
+) -> float:
     total = store.weights[lane, estimate, rows[0, lane]]["q"][action]
-    for tiling in range(1, len(rows)):
+    for tiling in range(1, len(lanes.rows)):
         total += store.weights[lane, estimate, rows[tiling, lane]]["q"][action]
     return total
 
 
 @inline
-def read(store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lane: int) -> None:
-    for action in range(len(values)):
-        values[action, lane] = summed(store, estimate, rows, action, lane)
+def read(
+    store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lanes: Lanes, lane: int
+) -> None:
+    for action in range(len(lanes.q)):  # unlike that of `values`, this length is known here
+        values[action, lane] = summed(store, estimate, rows, action, lanes, lane)
 
 
 @inline
-def read_mean(store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lane: int) -> None:
+def read_mean(
+    store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lanes: Lanes, lane: int
+) -> None:
     """Like `read`, for the mean of two estimates."""
-    for action in range(len(values)):
-        both = summed(store, 0, rows, action, lane) + summed(store, 1, rows, action, lane)
-        values[action, lane] = both / 2
+    for action in range(len(lanes.q)):
+        first = summed(store, 0, rows, action, lanes, lane)
+        values[action, lane] = (first + summed(store, 1, rows, action, lanes, lane)) / 2
 
 
 @inline

@@ -150,7 +150,6 @@ def _functions(call: Call, variant: Variant, view: View, operators_view: View) -
         for tiling in range(len(lanes.rows)):
             lanes.rows[tiling, lane] = lanes.next_rows[tiling, lane]
         lanes.offered[lane] = lanes.available[lane]
-        read(td.store, 0, lanes.rows, lanes.q, lane)
 
     @inline
     def begin(td: Shared, lanes: Lanes, lane: int) -> None:
@@ -164,10 +163,13 @@ def _functions(call: Call, variant: Variant, view: View, operators_view: View) -
 
     @inline
     def value(td: Shared, lanes: Lanes, lane: int) -> float:
+        read(td.store, 0, lanes.rows, lanes.q, lanes, lane)
         return max(view(lanes.q, lane, lanes.offered[lane], lanes.spare))
 
     @inline
     def act(td: Shared, lanes: Lanes) -> None:
+        for lane in each(lanes):
+            read(td.store, 0, lanes.rows, lanes.q, lanes, lane)
         for lane in each(lanes):
             q = view(lanes.q, lane, lanes.offered[lane], lanes.spare)
             lanes.action[lane], lanes.gap[lane] = best_and_gap(q)
@@ -189,11 +191,11 @@ def _functions(call: Call, variant: Variant, view: View, operators_view: View) -
     def take_one_estimate(td: Shared, lanes: Lanes, lane: int) -> None:
         """Shift its next values, so that the best of them is what the other estimate says."""
         own = lanes.estimate[lane] = int(2 * uniform(lanes.stream, lane))
-        linear.read(td.store, own, lanes.rows, lanes.q, lane)
-        linear.read(td.store, own, lanes.next_rows, lanes.q_next, lane)
+        linear.read(td.store, own, lanes.rows, lanes.q, lanes, lane)
+        linear.read(td.store, own, lanes.next_rows, lanes.q_next, lanes, lane)
         q_next = view(lanes.q_next, lane, lanes.available[lane], lanes.spare)
         best = any_as_good(q_next, 0, lanes.stream, lane)
-        shift = linear.summed(td.store, 1 - own, lanes.next_rows, best, lane) - q_next[best]
+        shift = linear.summed(td.store, 1 - own, lanes.next_rows, best, lanes, lane) - q_next[best]
         for action in range(len(lanes.q_next)):
             lanes.q_next[action, lane] += shift
 
@@ -236,7 +238,7 @@ def _functions(call: Call, variant: Variant, view: View, operators_view: View) -
             linear.locate(td.store, lanes, lane)
         for lane in each(lanes):
             linear.follow_alias(td.store, lanes, lane)
-            read(td.store, 0, lanes.next_rows, lanes.q_next, lane)
+            read(td.store, 0, lanes.next_rows, lanes.q_next, lanes, lane)
             if ahead:
                 q_next = view(lanes.q_next, lane, lanes.available[lane], lanes.spare)
                 best, gap = best_and_gap(q_next)
@@ -244,12 +246,12 @@ def _functions(call: Call, variant: Variant, view: View, operators_view: View) -
             if double:  # noqa: SIM102
                 if lanes.training[lane]:
                     take_one_estimate(td, lanes, lane)
-        for lane in each(lanes):
-            if lanes.training[lane]:
-                lanes.error[lane] = error(td, lanes, lane)
+        for lane in each(lanes):  # in tests too, since a branch would split the vectors
+            lanes.error[lane] = error(td, lanes, lane)
         for lane in each(lanes):
             if lanes.training[lane]:
                 update(td, lanes, lane)
+        for lane in each(lanes):
             enter(td, lanes, lane)
 
     return begin, act, learn, value
