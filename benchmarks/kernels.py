@@ -89,6 +89,6 @@ def tiles() -> Iterator[str]:
         "rso, a table with RSO": ours(8),
     }
     first, *_, table = speeds.values()
-    yield "| SARSA on MountainCar | Million steps/s | × Python | × the table | Final episode length |"
+    yield "| MountainCar | Million steps/s | × Python | × the table | Final episode length |"
     yield "|---|---|---|---|---|"
     yield from _rows(speeds, first, table)

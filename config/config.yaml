@@ -19,19 +19,6 @@ studies:
 
   # Beyond the paper: `snakemake --cores 8 extended`.
 
-  # The paper's settings and those behind its remark on α and γ. Open claims get more seeds.
-  open_claims:
-    protocol: published
-    claims: replication
-    max_seeds: 160
-    operator: [bellman, rso_stochastic, rso_deterministic]
-    variants:
-      - {operator: *four, epsilon: [0.05, 0.1, 0.3], epsilon_decay: [on, off]}
-      - {operator: [bellman, consistent, rso_stochastic], epsilon: 0.5}
-      - {alpha: [0.1, 0.25]}
-      - {alpha_decay: 0.9995}
-      - {gamma: [0.8, 0.99, 1]}
-
   # The seven published settings, with each switch flipped.
   audit: &audit
     protocol: published
@@ -120,39 +107,6 @@ studies:
       - {environment: CartPole-v1, gamma: 0.99}
       - {environment: MountainCar-v0}
   reinforce_confirmed: {best_of: reinforce}
-
-  # Three figures of Sutton and Barto: `snakemake --cores 8 sutton_barto`.
-  book_cliff: &cliff
-    environment: CliffWalking-v1
-    operator: [bellman, sarsa, expected_sarsa]
-    alpha: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
-    gamma: 1
-    max_steps: 100000
-    train_episodes: 100
-    test_episodes: 1
-    seeds: 40
-    variants: [{}, {operator: bellman, alpha: 0.5, double: true}]
-  book_cliff_long: {<<: *cliff, variants: [], train_episodes: 20000, seeds: 4}
-  book_bias:
-    environment: MaximisationBias-v0
-    operator: bellman
-    double: [false, true]
-    alpha: 0.1
-    gamma: 1
-    train_episodes: 300
-    test_episodes: 1
-    seeds: 1000
-  book_tiles:
-    learner: tile_coding
-    operator: sarsa
-    lambda: [0, 0.95]
-    alpha: [0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75]
-    epsilon: 0
-    gamma: 1
-    max_steps: 5000
-    train_episodes: 50
-    test_episodes: 1
-    seeds: 40
 
   # On request, with the box2d extra: results/studies/lunar_lander/report.html
   lunar_lander:

@@ -10,7 +10,7 @@ from rso.errors import RsoError
 from rso.store.shelf import SHELF
 from rso.store.trial_file import TRIALS
 from rso.studies.layers import Layer
-from rso.studies.loading import ours_alone, plan_of, shipped
+from rso.studies.loading import default_layer, ours_alone, plan_of
 from rso.studies.plan import Plan
 from rso.studies.reading import read_text
 
@@ -32,7 +32,7 @@ def plans(configfiles: Sequence[str], config: Sequence[str]) -> list[Plan]:
     snakefile = Path("Snakefile").read_text(encoding="utf-8") if Path("Snakefile").exists() else ""
     named = re.findall(r"""^configfile:\s*["'](.+?)["']""", snakefile, re.MULTILINE)
     own = [ours_alone(Layer.read(file)) for file in named]
-    defaults, files = Layer.read(shipped("config/config.yaml")), list(map(Layer.read, configfiles))
+    defaults, files = default_layer(), list(map(Layer.read, configfiles))
     stacks = [files, *([file] for file in files if len(files) > 1)]
     stacks = [[*stack, Layer(assignments(config))] for stack in stacks]
     found = [plan_of(defaults, [*own, *stacks[0]])]

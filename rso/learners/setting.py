@@ -1,6 +1,7 @@
 """A setting: everything but the seed that decides a trial, with no default left open."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -70,12 +71,12 @@ class Setting:
         _, learned, besides = self.learner.cost(self.task)
         return int(3 * learned + besides + 100 * episodes + 100 * self.task.limit)
 
-    def batches(self, trials: int) -> Iterator[slice]:
+    def batches(self, trials: int, widest: float = math.inf) -> Iterator[slice]:
         """Which of so many trials run side by side."""
-        widest = 1 if self.task.facts.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
+        fitting = 1 if self.task.facts.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
         start = 0
         for width in self.learner.widths:
-            while start + width <= trials and width <= max(1, widest):
+            while start + width <= trials and width <= max(1, min(widest, fitting)):
                 yield slice(start, start := start + width)
 
 

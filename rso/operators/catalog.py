@@ -48,6 +48,9 @@ BUILT_IN = {
     "expected_sarsa": BuiltIn(rules.expected_sarsa, assumes={"exploration": "uniform"}),
 }
 
+# The papers' reports rely on these. A user's definition of any other name takes its place.
+RESERVED = {"bellman", "consistent", "rso", "rso_stochastic", "rso_deterministic"}
+
 
 class Definition(Section):
     """An operator of your own, or a built-in one with another β or other parameters."""

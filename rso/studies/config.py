@@ -24,7 +24,7 @@ from rso.keys import (
 )
 from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
-from rso.operators.catalog import BUILT_IN, Definition, DefinitionOrTarget
+from rso.operators.catalog import BUILT_IN, RESERVED, Definition, DefinitionOrTarget
 from rso.studies.grid import KEYS, Grid
 from rso.studies.naming import name_of, plain_name
 
@@ -190,7 +190,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
         for defined in (self.operators, *(study.operators for study in self.studies.values())):
-            for name in defined.keys() & BUILT_IN.keys():
+            for name in defined.keys() & RESERVED:
                 raise ValueError(f"operators.{name}: that name is built in; choose another")
         for name, study in self.studies.items():
             known = [*BUILT_IN, *self.operators, *study.operators]

@@ -38,8 +38,8 @@ class Key(NamedTuple):
     @property
     def may_be_null(self) -> bool:
         """Then null stands for the default. Elsewhere it is more likely a value left out."""
-        defaults = {repr(field.default) for field in self.fields.values()}
-        return len(defaults) > 1 or NoneType in get_args(self.first.annotation)
+        of_every_learner = len(self.fields) == len(LEARNERS)  # each has a default of its own
+        return NoneType in get_args(self.first.annotation) or of_every_learner
 
 
 KEYS = {

@@ -11,11 +11,24 @@ from rso.studies.expansion import Expansion
 from rso.studies.layers import Layer, combine
 from rso.studies.plan import Plan
 
+STUDY_FILES = ("config/claims.yaml", "config/sutton_barto.yaml")
+
 
 def shipped(name: str, snakefile_folder: Path = Path()) -> Path:
     """A file such as config/config.yaml: the study folder's own, or else the one that rso ships."""
     paths = [folder / name for folder in (Path(), snakefile_folder, SHIPPED)]
     return next(filter(Path.is_file, paths), paths[0])
+
+
+def default_layer(snakefile_folder: Path = Path()) -> Layer:
+    """config/config.yaml, with the studies of targets that have a file of their own."""
+    own = Layer.read(shipped("config/config.yaml", snakefile_folder))
+    keys, studies = {as_word(key): value for key, value in own.keys.items()}, {}
+    for name in STUDY_FILES:
+        studies |= Layer.read(shipped(name, snakefile_folder)).keys.get("studies") or {}
+    if isinstance(given := keys.get("studies") or {}, dict):
+        keys["studies"] = studies | given
+    return own._replace(keys=keys)
 
 
 def plan_of(defaults: Layer, layers: Sequence[Layer], snakefile_folder: Path = Path()) -> Plan:

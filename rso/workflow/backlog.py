@@ -27,6 +27,7 @@ class Backlog:
     trials_per_job: int
     redo: bool  # whether finished trials were asked for again
     say: Callable[[str], None]
+    on_new_jobs: Callable[[Sequence[Trial]], None]  # told of trials that get a job each
     scratch: str = field(default_factory=lambda: f"{SCRATCH}/run{uuid.uuid4().hex[:8]}")
     packs: dict[str, list[Trial]] = field(default_factory=dict)  # by the file that ends each
     _status: dict[Trial, Status] = field(default_factory=dict)  # when this run first looked
@@ -45,6 +46,7 @@ class Backlog:
                     f"The study {study}: {self._estimate(trials)} Planning a job for each takes a "
                     "while. With `--config trials_per_job=200` it takes seconds."
                 )
+            self.on_new_jobs(new)
             self._place |= dict.fromkeys(new, len(self._place))
             return [trial.path for trial in due]
         for pack in self._packed([trial for trial in due if trial not in self._pack_of]):

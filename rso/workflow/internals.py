@@ -21,7 +21,7 @@ from snakemake.utils import update_config
 from rso.errors import RsoError
 from rso.project import WORKFLOW
 from rso.studies.layers import Layer
-from rso.studies.loading import ours_alone, plan_of, shipped
+from rso.studies.loading import default_layer, ours_alone, plan_of, shipped
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
@@ -54,7 +54,7 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     """`config` is the Snakefile's own, which a `module` replaces."""
     folder = Path(workflow.main_snakefile).absolute().parent
     default_file = shipped("config/config.yaml", folder)
-    defaults = Layer.read(default_file)
+    defaults = default_layer(folder)
     given = [Layer.read(file) for file in workflow.overwrite_configfiles]
     given.append(Layer(as_typed(dict(workflow.config_settings.config))))
     is_module = not workflow.modifier.is_main_snakefile()
@@ -95,13 +95,18 @@ def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path
 def _options(workflow: Any) -> Options:
     leads, dag = workflow.is_main_process, workflow.dag_settings
     profile = workflow.global_resources.get("trials_per_job")
+    execution = workflow.execution_settings
+    on_threads = leads and workflow.local_exec and execution and execution.use_threads
     return Options(
         leads,
         acts=leads and bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch),
         redo=dag.forceall or not {"trial", "pack"}.isdisjoint(dag.forcerun),
         on_cluster=workflow.non_local_exec,
+        threads=min(workflow.resource_settings.cores or 1, os.cpu_count() or 1)
+        if on_threads
+        else 0,
         trials_per_job=profile and profile.value,
-        latency=workflow.execution_settings.latency_wait if workflow.execution_settings else 0,
+        latency=execution.latency_wait if execution else 0,
     )
 
 

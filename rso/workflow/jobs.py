@@ -1,6 +1,5 @@
 """What a job does: call a function of rso, or run trials and store each as it finishes."""
 
-import itertools
 import pickle
 import threading
 import time
@@ -14,6 +13,7 @@ from rso.errors import RsoError
 from rso.store import shelf
 from rso.store.computing import compute
 from rso.store.trial import Trial
+from rso.workflow.batches import Siblings, batches
 
 _importing = threading.Lock()
 
@@ -31,23 +31,19 @@ def call(function: str, log: str, arguments: dict[str, Any]) -> None:
     Path(log).write_text(f"{function} took {time.monotonic() - started:.3f} s\n")
 
 
-def run_trials(trials: Sequence[Trial]) -> None:
-    """They are of one setting."""
-    for trial, result in zip(trials, compute(trials), strict=True):
-        shelf.save(trial, result)
+def run_trial(trial: Trial, siblings: Siblings) -> None:
+    shelf.save(trial, siblings.result(trial))
 
 
 def run_pack(trials: Sequence[Trial], done: str) -> None:
     """Run a pack's trials, except those that an earlier attempt finished."""
     failures = []
-    waiting = itertools.filterfalse(shelf.is_finished, trials)
-    for setting, group in itertools.groupby(waiting, key=lambda trial: trial.setting):
-        own = list(group)
-        for batch in setting.batches(len(own)):
-            try:
-                run_trials(own[batch])
-            except RsoError as error:  # the pack's other trials are still worth having
-                failures.append(str(error))
+    for batch in batches([trial for trial in trials if not shelf.is_finished(trial)]):
+        try:
+            for trial, result in zip(batch, compute(batch), strict=True):
+                shelf.save(trial, result)
+        except RsoError as error:  # the pack's other trials are still worth having
+            failures.append(str(error))
     if failures:
         raise RsoError("\n".join(failures))
     Path(done).touch()

@@ -23,6 +23,7 @@ from rso.studies.plan import Plan
 from rso.studies.search import across_tasks
 from rso.workflow import jobs, receipts
 from rso.workflow.backlog import Backlog
+from rso.workflow.batches import Siblings
 
 PACKED_ON_A_CLUSTER = 200
 
@@ -34,6 +35,7 @@ class Options(NamedTuple):
     acts: bool  # it will run jobs, unlike a dry run or a report
     redo: bool
     on_cluster: bool
+    threads: int  # how many jobs can compute at once in this process; 0 if they get their own
     trials_per_job: int | None
     latency: float  # seconds
 
@@ -63,6 +65,7 @@ class Run:
     read_options: Callable[[], Options]
     say: Callable[[str], None]
     snakefile_folder: Path
+    siblings: Siblings = field(default_factory=Siblings)
     _inputs_at_start: dict[str, list[str]] = field(default_factory=dict)
     _packs_started: set[str] = field(default_factory=set)
 
@@ -79,11 +82,15 @@ class Run:
         options = self.options
         usual = PACKED_ON_A_CLUSTER if options.on_cluster else 1
         trials_per_job = self.config.trials_per_job or options.trials_per_job or usual
-        backlog = Backlog(self.plan, trials_per_job, options.redo, self.say)
+        backlog = Backlog(self.plan, trials_per_job, options.redo, self.say, self._group)
         if options.acts:
             lock.take_turn(self.say)
             atexit.register(shutil.rmtree, Path(backlog.scratch).absolute(), ignore_errors=True)
         return backlog
+
+    def _group(self, trials: Sequence[Trial]) -> None:
+        if self.options.threads:
+            self.siblings.add(trials, self.options.threads)
 
     @property
     def config(self) -> Config:
@@ -189,11 +196,16 @@ class Run:
     def settings(self, *studies: str) -> dict[str, Setting]:
         return {each.folder: each for study in studies for each in self.plan.candidates(study)}
 
+    def eldest_sibling(self, folder: str, seed: str) -> list[str]:
+        """The trial whose job computes this one too, if there is one."""
+        trial = self.plan.trial(folder, seed)
+        return [eldest.path] if (eldest := self.siblings.eldest(trial)) != trial else []
+
     def priority(self, folder: str, seed: str) -> int:
-        """So that one study is summarised and drawn while the next one's trials still run."""
-        return (
-            -self.backlog.place_in_line(self.plan.trial(folder, seed)) if self.options.leads else 0
-        )
+        """First write what is computed. Then go study by study, so that drawing overlaps."""
+        if self.eldest_sibling(folder, seed) or not self.options.leads:
+            return 0
+        return -1 - self.backlog.place_in_line(self.plan.trial(folder, seed))
 
     def pack(self, run: str, number: str) -> list[Trial]:
         done = f"{lock.SCRATCH}/{run}/{number}.done"

@@ -3,8 +3,7 @@
 from functools import cache
 
 from rso.papers.replication.published import Published
-from rso.studies.layers import Layer
-from rso.studies.loading import plan_of
+from rso.studies.loading import default_layer, plan_of
 from tests.helpers import ROOT
 
 PAPER = Published(ROOT / "config/published.csv")
@@ -12,4 +11,4 @@ PAPER = Published(ROOT / "config/published.csv")
 
 @cache
 def shipped():
-    return plan_of(Layer.read(ROOT / "config/config.yaml"), [])
+    return plan_of(default_layer(ROOT), [])

@@ -10,7 +10,7 @@ from rso.papers.extended.answer import Evidence
 from rso.papers.replication.judging import in_one, judged
 from tests.papers.shipped import PAPER, shipped
 from tests.papers.test_claims import as_claimed
-from tests.reports.made_up import summarised, verdicts_of
+from tests.reports.made_up import summarised
 
 ORIGINAL = {row["operator"]: row["original"] for row in PAPER.defaults}
 YARDSTICKS = {"push with the velocity": 119.4}
@@ -32,10 +32,6 @@ def findings(question, *studies, **tables):
     return " ".join(import_module(f"rso.papers.extended.{question}").answer(evidence).findings)
 
 
-def verdicts(study):
-    return verdicts_of(study, study.settings, shipped().config.studies[study.name])
-
-
 def rso_gains(steps):
     return lambda keys: 150 - steps * keys["operator"].startswith("rso")
 
@@ -50,9 +46,7 @@ def rso_gains(steps):
 def test_tuning(made_up, before, after, words):
     one = {"epsilon": 0.1, "epsilon_decay": 1, "alpha": 1, "alpha_decay": 1, "gamma": 1}
     tuned, search = (made_up(name, rso_gains(after), **one) for name in ("tuned", "tuning"))
-    text = findings(
-        "tuning", made_up("sweep", rso_gains(before)), search, tuned, verdicts=verdicts(tuned)
-    )
+    text = findings("tuning", made_up("sweep", rso_gains(before)), search, tuned)
     assert re.search(words, text)
     assert "beaten by none of the 4 tuned operators" in text
 
@@ -151,7 +145,7 @@ def test_sensitivity(made_up, sign, words):
 @pytest.mark.parametrize(("gain", "winner"), [(20, "Acrobot-v1"), (-20, "CartPole-v1")])
 def test_environments(made_up, gain, winner):
     study = made_up("environments", rso_gains(gain))
-    text = findings("environments", study, verdicts=verdicts(study))
+    text = findings("environments", study)
     assert f"RSO (β = 1) is better than Bellman on {winner}, and worse" in text
     assert "beat Bellman in 2 of the 4 comparisons, and trail it in 2" in text
 
@@ -161,7 +155,7 @@ def test_environments_in_all(made_up, gain, words):
     study = made_up(
         "environments", lambda k: rso_gains(gain if k["scored_by"] == "steps" else -gain)(k)
     )
-    assert words in findings("environments", study, verdicts=verdicts(study))
+    assert words in findings("environments", study)
 
 
 @pytest.mark.parametrize(("gap", "word"), [(5.0, "widest"), (0.1, "narrowest")])

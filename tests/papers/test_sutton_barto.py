@@ -8,8 +8,7 @@ from rso.learners.trials import run
 from rso.papers.sutton_barto.measures import FIGURES, KEYS, beside, measured
 from rso.papers.sutton_barto.report import answer
 from rso.reports.study import read_table
-from rso.studies.layers import Layer
-from rso.studies.loading import plan_of
+from rso.studies.loading import default_layer, plan_of
 from tests.helpers import ROOT
 
 OUTSIDE = read_table(ROOT / "config/sutton_barto.csv").astype({"lambda": float, "at": float})
@@ -17,7 +16,7 @@ OUTSIDE = read_table(ROOT / "config/sutton_barto.csv").astype({"lambda": float, 
 
 @pytest.fixture(scope="module")
 def ours():
-    plan, found = plan_of(Layer.read(ROOT / "config/config.yaml"), []), []
+    plan, found = plan_of(default_layer(ROOT), []), []
     wanted = set(OUTSIDE[KEYS].itertuples(index=False, name=None))
     for figure, (study, _) in FIGURES.items():
         for group in plan.trials(study):

@@ -5,7 +5,7 @@ import yaml
 
 from rso.errors import RsoError
 from rso.studies.layers import Layer
-from rso.studies.loading import plan_of
+from rso.studies.loading import default_layer, plan_of
 from rso.studies.reading import as_typed, read_text
 from tests.helpers import ROOT, setting
 
@@ -22,7 +22,7 @@ def plan(tmp_path, monkeypatch):
             path.parent.mkdir(exist_ok=True)
             path.write_text(text)
             layers.append(Layer.read(path))
-        return plan_of(Layer.read(ROOT / "config/config.yaml"), layers)
+        return plan_of(default_layer(ROOT), layers)
 
     return make
 
@@ -44,7 +44,8 @@ def test_a_whole_study_replaces_its_namesake_and_a_partial_one_adjusts_it(plan):
 
 def test_the_orchard_and_operators_are_adjusted_key_by_key(plan):
     config = plan(
-        a="orchard: {alpha: 0.01}\noperators: {Short: rso, soft: {target: munchausen, params: {tau: 2}}}",
+        a="orchard: {alpha: 0.01}\n"
+        "operators: {Short: rso, soft: {target: munchausen, params: {tau: 2}}}",
         b="orchard: {gamma: 0.5}\noperators: {short: {beta: 0.3}, soft: {params: {floor: -5}}}",
     ).config
     assert (config.orchard.alpha, config.orchard.gamma) == (0.01, 0.5)

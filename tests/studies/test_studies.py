@@ -104,9 +104,10 @@ def test_unsafe_names_are_refused(name):
             validate({section: {name: entry}})
 
 
-def test_a_built_in_name_cannot_be_redefined():
+def test_the_papers_operators_cannot_be_redefined_but_others_can():
     with pytest.raises(RsoError, match="built in"):
         validate({"operators": {"Bellman": "rso"}})
+    assert setting(operators={"sarsa": "advantage"}, operator="sarsa").keys["target"] == "advantage"
 
 
 def test_a_study_needs_only_its_operator():

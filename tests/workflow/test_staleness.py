@@ -151,7 +151,7 @@ def test_a_filesystem_without_locks_is_refused_with_the_remedy(folder, monkeypat
 
     monkeypatch.chdir(folder.path)
     monkeypatch.setattr(fcntl, "lockf", unsupported)
-    with pytest.raises(RsoError, match="cannot lock files.*-o flock"):
+    with pytest.raises(RsoError, match=r"cannot lock files.*-o flock"):
         take_turn(print)
 
 

@@ -18,9 +18,7 @@ QUESTIONS = {
     "reinforce": ["reinforce", "reinforce_confirmed"],
 }
 OTHER_TABLES = {
-    "tuning": ["results/studies/tuned/verdicts.csv"],
     "claims": ["results/claims.csv"],
-    "environments": ["results/studies/environments/verdicts.csv"],
     "theory": ["results/theory.csv"],
 }
 EXTENDED = list(dict.fromkeys(study for studies in QUESTIONS.values() for study in studies))

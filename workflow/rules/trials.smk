@@ -5,6 +5,8 @@ from rso.workflow import cost
 
 rule trial:
     """One (operator, hyperparameters, seed)."""
+    input:
+        asking(RUN.eldest_sibling),
     output:
         "results/trials/{folder}/seed{seed,[0-9]+}.csv",
     log:
@@ -14,7 +16,8 @@ rule trial:
         runtime=lambda wildcards, attempt: cost.minutes([RUN.plan.trial(**wildcards)], attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes([RUN.plan.trial(**wildcards)], attempt),
     run:
-        call("rso.workflow.jobs:run_trials", log, trials=[RUN.plan.trial(**wildcards)])
+        trial = RUN.plan.trial(**wildcards)
+        call("rso.workflow.jobs:run_trial", log, trial=trial, siblings=RUN.siblings)
 
 
 rule pack:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from rso.learners.setting import Setting
 from rso.papers.replication.published import Published
-from rso.reports import style
+from rso.reports import style, verdicts
 from rso.reports.pages import render
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.quick_look import COLUMN, notice, write_table
@@ -52,6 +52,17 @@ def standing(row: Mapping[str, Any], baseline: str = "Bellman") -> str:
         WORSE: f"trails {baseline} by {with_interval(gain.times(-1))} steps",
         EQUIVALENT: f"is equivalent to {baseline}",
     }.get(row["verdict"], f"is not clearly different from {baseline}")
+
+
+def against_bellman(study: Summarised) -> pd.DataFrame:
+    """The verdicts of a study that has one setting of each operator on each task."""
+    others = study.summary[study.summary["operator"] != "bellman"]
+    pairs = [
+        (row.folder, study.find(operator="bellman", task=row.task)) for row in others.itertuples()
+    ]
+    return verdicts.table(study, pairs, "bellman", [study.summary["trials"].min()])[
+        verdicts.COLUMNS
+    ]
 
 
 def write(

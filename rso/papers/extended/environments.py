@@ -11,7 +11,8 @@ from rso.statistics.verdicts import BETTER, WORSE
 
 
 def answer(evidence: Evidence) -> Answer:
-    study, verdicts = evidence.studies["environments"], evidence.tables["verdicts"]
+    study = evidence.studies["environments"]
+    verdicts = against_bellman(study)
     gains, first = effects.of_verdicts(study, verdicts), study.summary.iloc[0]
     of_rso = verdicts.loc[verdicts["operator"].isin(RSOS), "verdict"]
     wins, losses = (

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from rso.papers.extended.answer import Answer, Evidence, standing
+from rso.papers.extended.answer import Answer, Evidence, against_bellman, standing
 from rso.reports import effects
 from rso.reports.labels import SEARCHED, describe
 from rso.reports.pages.exhibit import Exhibit, interval
@@ -30,7 +30,7 @@ def write_winners(summary: str, table: str) -> None:
 def answer(evidence: Evidence) -> Answer:
     sweep, search, final = (evidence.studies[name] for name in ("sweep", "tuning", "tuned"))
     paper, table = evidence.published, final.summary
-    after = effects.of_verdicts(final, evidence.tables["verdicts"]).assign(panel=AFTER)
+    after = effects.of_verdicts(final, against_bellman(final)).assign(panel=AFTER)
     usual = {
         o: sweep.gains(paper.folder(sweep, paper.defaults[0], operator=o))
         for o in table["operator"]

@@ -75,7 +75,7 @@ def answer(compared: pd.DataFrame, scale: float) -> str:
     if not misses:
         return f"Yes. All {len(compared)} outside values agree with ours."
     verb = "does" if misses == 1 else "do"
-    return f"Not everywhere. {misses} of the {len(compared)} outside values {verb} not agree with ours."
+    return f"Not everywhere. {misses} of the {len(compared)} outside values {verb} not agree."
 
 
 def _training(trials: list[Trial]) -> Iterator[pd.DataFrame]:
