@@ -5,7 +5,7 @@ studies:
     operator: [bellman, sarsa, expected_sarsa]
     alpha: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     gamma: 1
-    max_steps: 100000
+    max_steps: 10000
     train_episodes: 100
     test_episodes: 1
     seeds: 40

@@ -23,7 +23,8 @@ def shipped(name: str, snakefile_folder: Path = Path()) -> Path:
 def default_layer(snakefile_folder: Path = Path()) -> Layer:
     """config/config.yaml, with the studies of targets that have a file of their own."""
     own = Layer.read(shipped("config/config.yaml", snakefile_folder))
-    keys, studies = {as_word(key): value for key, value in own.keys.items()}, {}
+    keys = {as_word(key): value for key, value in own.keys.items()}
+    studies: dict[str, object] = {}
     for name in STUDY_FILES:
         studies |= Layer.read(shipped(name, snakefile_folder)).keys.get("studies") or {}
     if isinstance(given := keys.get("studies") or {}, dict):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from rso.papers.extended.answer import RSOS, Answer, Evidence
+from rso.papers.extended.answer import RSOS, Answer, Evidence, against_bellman
 from rso.reports import effects
 from rso.reports.labels import SEARCHED, describe
 from rso.reports.pages.study_answer import of_one
