@@ -1,5 +1,8 @@
 import pytest
 
+from rso.workflow import process
+
+process.prepare()  # which makes compiling faster here too
 pytest.register_assert_rewrite("tests.helpers")
 
 from tests.helpers import SIGNATURE, Folder  # noqa: E402

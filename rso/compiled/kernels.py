@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Without reference counting (`_nrt`), passing arrays is free; such code cannot allocate.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINE = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+INLINE = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -23,12 +23,12 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a function that melts into the kernel calling it. Python cannot call it."""
-    return njit(function, **_INLINE)
+    return njit(function, **INLINE)
 
 
 def inline_with_arrays(function: F) -> F:
     """Like `inline`, for a function that makes or returns an array."""
-    return njit(function, **_INLINE | {"_nrt": True})
+    return njit(function, **INLINE | {"_nrt": True})
 
 
 def written(source: str, **names: Any) -> Any:

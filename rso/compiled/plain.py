@@ -8,15 +8,15 @@ from typing import Any
 
 from numba import njit
 
-from rso.compiled.kernels import inline_with_arrays, written
+from rso.compiled.kernels import INLINE, inline_with_arrays, written
 from rso.usercode.functions import arguments_of, is_native, names_used
 
 # Unlike the loop, such a function may allocate (`_nrt`), as `sorted(q)` does.
-_OPTIONS = {"_nrt": True, "boundscheck": True, "error_model": "numpy", "forceinline": True}
+_OPTIONS = INLINE | {"_nrt": True, "boundscheck": True}
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """A compiled copy. The function and its module stay as they are."""
+    """A copy for compiled code to call. The function and its module stay as they are."""
     return _copy(function, set(), {})
 
 
