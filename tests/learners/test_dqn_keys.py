@@ -81,10 +81,10 @@ def unbounded():
 
 
 def test_only_observation_noise_needs_bounds():
-    gymnasium.register("Unbounded-v0", unbounded)
-    assert setting(learner="dqn", environment="Unbounded-v0").task.ranges[0][1] == math.inf
+    gymnasium.register("Boundless-v0", unbounded)
+    assert setting(learner="dqn", environment="Boundless-v0").task.ranges[0][1] == math.inf
     with pytest.raises(RsoError, match="no finite range"):
-        setting(learner="dqn", environment="Unbounded-v0", observation_noise=0.1)
+        setting(learner="dqn", environment="Boundless-v0", observation_noise=0.1)
 
 
 def ignores(reward, flag):

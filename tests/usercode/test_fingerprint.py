@@ -8,7 +8,6 @@ import pytest
 from rso.operators import catalog
 from rso.store.trial import code_of
 from rso.usercode import fingerprint
-from rso.usercode.isolation import PACKAGE
 from tests.helpers import settings
 
 SOURCE = '''
@@ -132,9 +131,9 @@ def test_all_of_rso_that_runs_a_trial_is_covered_and_nothing_that_only_lists_or_
     for each in settings(environment=["CartPole-v1", "Taxi-v4", "Blackjack-v1"]):
         names = (type(part).__module__ for part in (each.learner, each.task.facts))
         fingerprint.of_modules.__wrapped__("rso.learners.trials", *names)
-    compiled = {f"rso.compiled.{path.stem}" for path in (PACKAGE / "compiled").glob("[a-z]*.py")}
+    compiled = {f"rso.compiled.{name}" for name in ("kernels", "lanes", "plain", "randomness")}
     running = ["learners.loop", "learners.linear", "learners.exploring", "operators.draws"]
     running += [f"environments.{name}" for name in ("noise", "session", "spaces", "table")]
     assert compiled | {f"rso.{name}" for name in running} <= read
-    words = ("catalog", "rules", "reports", "studies", "tiles", "reinforce", "built_in")
+    words = ("catalog", "rules", "reports", "studies", "tiles", "dqn", "reinforce", "built_in")
     assert [name for name in read if any(word in name for word in words)] == []

@@ -1,9 +1,15 @@
+from pathlib import Path
+
 import pytest
 
 from rso.storage import verified
 from tests.helpers import jobs
 
 BODY = "def {}(reward, discount, q_next):\n    return reward + discount * max(q_next) + {}\n"
+
+
+def files(folder):
+    return set(filter(Path.is_file, (folder / "results").rglob("*")))
 
 
 @pytest.fixture
@@ -37,18 +43,18 @@ def test_clean_lists_and_deletes_only_when_told(built):
     built.edit("mine.yaml", "seeds: 4", "seeds: 3")
     built.mine()
     built.write("results/trials/notes.txt", "mine")
-    before = set(built.path.rglob("results/**/[!.]*.*"))
+    before = files(built)
     lines = built.rso("clean").splitlines()
     assert [line.split(",")[0].split() for line in lines] == [
         ["in", "no", "study", "1", "trial"],
         ["superseded", "4", "trials"],
         ["In", "all:", "5", "trials"],
     ]
-    assert set(built.path.rglob("results/**/[!.]*.*")) == before
+    assert files(built) == before
 
     built.edit("ops.py", "def one", "deff one")  # no telling now which trials count
     assert "Leaving all trials on cartpole-v1 alone" in built.rso("clean", "--yes")
-    assert set(built.path.rglob("results/**/[!.]*.*")) == before
+    assert files(built) == before
 
     built.edit("ops.py", "deff", "def")
     assert "Deleted 5 trials" in built.rso("clean", "--yes")
