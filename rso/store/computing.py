@@ -18,7 +18,8 @@ SECONDS_BETWEEN_REPORTS = 20
 def compute(wanted: Sequence[Trial]) -> list[Result]:
     """The trials are of one setting."""
     setting = wanted[0].setting
-    name = f"{setting.culprits}, seed {', '.join(str(trial.seed) for trial in wanted)}"
+    siblings = f" (with {len(wanted) - 1} more)" if len(wanted) > 1 else ""
+    name = f"{setting.culprits}, seed {wanted[0].seed}{siblings}"
     with concerning(name), blamed():
         if not setting.task.facts.in_python:
             return _run(wanted, name)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 SECONDS_BETWEEN_LINES = 3
 _PER_JOB = {"job_info", "job_started", "job_finished", "shellcmd"}
+_CHATTER = ("Select jobs to execute", "DAG of jobs will be updated", "Updating checkpoint")
 
 
 class Console(logging.Filter):
@@ -27,4 +28,4 @@ class Console(logging.Filter):
             if time.monotonic() - self.last_line < SECONDS_BETWEEN_LINES:
                 return False
             self.last_line = time.monotonic()
-        return event not in _PER_JOB and record.msg != "Select jobs to execute..."
+        return event not in _PER_JOB and not str(record.msg).startswith(_CHATTER)
