@@ -15,12 +15,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
+from rso.compiled.memory import aligned_zeros
 
 Lanes = Any
 Fields = dict[str, np.ndarray]  # each field's first values, with the lane as the last axis
 
 LONGEST_TUPLE = 16
-_CACHE_LINE = 64
 
 
 def lanes_of(*owners: Fields) -> Lanes:
@@ -29,8 +29,7 @@ def lanes_of(*owners: Fields) -> Lanes:
     # Without `end`, numba would take a record for a shorter one that it begins with, and warn.
     parts = [(name, each.dtype, each.shape) for name, each in fields.items()]
     layout = np.dtype([*parts, ("end", "u1")], align=True)
-    memory = np.zeros(layout.itemsize + _CACHE_LINE, dtype=np.uint8)
-    lanes = memory[-memory.ctypes.data % _CACHE_LINE :][: layout.itemsize].view(layout)[0]
+    lanes = aligned_zeros(layout.itemsize).view(layout)[0]
     for name, values in fields.items():
         lanes[name] = values
     return lanes

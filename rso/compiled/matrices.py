@@ -14,10 +14,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
+from rso.compiled.memory import aligned_zeros
 
 ROWS, COLUMNS = 4, 16  # of the smallest tile
 
-_CACHE_LINE = 64
 _HAS_WIDE_REGISTERS = bool(binding.get_host_cpu_features().get("avx512f"))
 
 
@@ -27,9 +27,7 @@ def padded(size: int, multiple: int = COLUMNS) -> int:
 
 def zeros(*shape: int) -> np.ndarray:
     """Starts on a cache line, so that no row of a tile lies across two."""
-    size = 4 * math.prod(shape)
-    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(np.float32).reshape(shape)
+    return aligned_zeros(4 * math.prod(shape)).view(np.float32).reshape(shape)
 
 
 @inline
