@@ -119,11 +119,6 @@ def draw_scores(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
     axis.errorbar(at, rows["score"].to_numpy(), yerr=half, **(_POINTS | look))
 
 
-def draw_scores_across(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
-    half = (rows["ci_high"] - rows["score"]).to_numpy()
-    axis.errorbar(rows["score"].to_numpy(), at, xerr=half, **(_POINTS | look))
-
-
 def use_log_scale(axis: Axes, side: str) -> None:
     """With powers of ten in plain text, since the default labels are written in math."""
     axis.set(**{f"{side}scale": "log"})
