@@ -3,10 +3,9 @@
 import copy
 import os
 import signal
-import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ from rso.studies.loading import default_layer, ours_alone, plan_of, shipped
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
-from rso.workflow import jobs
+from rso.workflow import jobs, slurm
 from rso.workflow.console import Console
 from rso.workflow.run import Job, Options, Run
 
@@ -172,25 +171,7 @@ def _tune_scheduler(workflow: Any) -> None:
         # Each finished job leaves a timer that wakes the scheduler every second from then on.
         workflow.scheduling_settings.max_jobs_per_timespan = None
     elif getattr(workflow.executor_settings, "status_command", None) == "squeue":
-        _notice_vanished_jobs(workflow.executor_plugin.executor)
-
-
-def _notice_vanished_jobs(executor: Any) -> None:
-    """SLURM forgets a job soon after it ends, and the plugin would then wait for it for ever."""
-    check = executor.check_active_jobs
-
-    async def check_active_jobs(self: Any, active_jobs: list[Any]) -> AsyncIterator[Any]:
-        command = ["squeue", "--all", "--noheader", "--states=all", "--format=%i", "--name"]
-        listing = subprocess.run([*command, self.run_uuid], capture_output=True, text=True)
-        listed = set(listing.stdout.split())
-        known = [job for job in active_jobs if listing.returncode or job.external_jobid in listed]
-        for job in active_jobs:
-            if job not in known:
-                self.report_job_success(job)  # it fails after all if its output is missing
-        async for job in check(self, known):
-            yield job
-
-    executor.check_active_jobs = check_active_jobs
+        workflow.executor_plugin.executor.check_active_jobs = slurm.check_active_jobs
 
 
 def _stop_on_ctrl_c(workflow: Any) -> None:

@@ -1,6 +1,7 @@
 """The SLURM profile, on a real SLURM."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -87,6 +88,23 @@ def test_a_trial_file_that_shows_late_is_waited_for(cluster, folder):
         time.sleep(3)
         hidden.rename(path)
         run.result()
+    assert folder.scores() == [200]
+
+
+def test_a_controller_that_does_not_answer_for_a_while_does_not_hang_the_run(cluster, folder):
+    folder.configure(operator="bellman", seeds=1)
+    queries, real = folder / "queries", shutil.which("squeue", path=cluster.env["PATH"])
+    folder.write(
+        "bin/squeue",
+        f"""\
+        #!/bin/sh
+        case "$*" in *--name*) echo >>{queries}; [ $(wc -l <{queries}) -gt 6 ] || exit 1; esac
+        exec {real} "$@"
+        """,
+    )
+    (folder / "bin/squeue").chmod(0o755)
+    folder.mine(*PROFILE, env={"PATH": f"{folder / 'bin'}:{cluster.env['PATH']}"})
+    assert len(queries.read_text()) > 6
     assert folder.scores() == [200]
 
 
