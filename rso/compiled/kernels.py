@@ -7,9 +7,15 @@ and it needs a writable folder that processes do not race for.
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from llvmlite.binding import newpassmanagers as passes
 from numba import njit
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# llvmlite never frees its pass managers, as another base class hides this method. That leaks 4 MB
+# for each loop, and the leaderboard compiles over a hundred.
+for _manager in (passes.ModulePassManager, passes.FunctionPassManager):
+    _manager._dispose = passes.NewPassManager._dispose
 
 # Without reference counting (`_nrt`), passing arrays is free; such code cannot allocate.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

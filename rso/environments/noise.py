@@ -25,7 +25,7 @@ def with_sticky_actions(world: World, chance: float, seeds: Sequence[int]) -> Wo
 
 
 def with_reward_noise(world: World, spread: float, seeds: Sequence[int]) -> World:
-    return _wrapped(world, _misfelt, spread, {"reward_stream": streams(seeds, "reward")})
+    return _wrapped(world, _misfelt, float(spread), {"reward_stream": streams(seeds, "reward")})
 
 
 def with_observation_noise(world: World, spreads: Sequence[float], seeds: Sequence[int]) -> World:
@@ -59,8 +59,9 @@ def _misfelt(reset: Function, step: Function) -> tuple[Function, Function]:
     @inline
     def misfelt_step(noisy: Noisy, lanes: Lanes) -> None:
         step(noisy.inner, lanes)
-        for lane in each(lanes):
-            lanes.reward_error[lane] = noisy.level * normal(lanes.reward_stream, lane)
+        if noisy.level:
+            for lane in each(lanes):
+                lanes.reward_error[lane] = noisy.level * normal(lanes.reward_stream, lane)
 
     return _unchanged(reset), misfelt_step
 

@@ -135,8 +135,8 @@ class Task(Part):
         world = self.facts.build(seeds, self.limit)
         if self.sticky_actions:
             world = noise.with_sticky_actions(world, self.sticky_actions, seeds)
-        if self.reward_noise:
-            world = noise.with_reward_noise(world, self.reward_noise, seeds)
+        # Even at zero, where it costs nothing: a sweep of it then compiles one loop, not two.
+        world = noise.with_reward_noise(world, self.reward_noise, seeds)
         if self.observation_noise:
             spreads = [
                 0.0 if dimension.size else self.observation_noise * (high - low)
