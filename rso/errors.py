@@ -1,4 +1,4 @@
-"""The one kind of error that users are meant to read."""
+"""The errors that users are meant to read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class RsoError(Exception):
     """A fault in a config, a user's code or a file. The message says what to do about it."""
+
+
+class Unsuited(RsoError):
+    """A learner cannot run an operator. `operator: all` leaves such an operator out."""
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:

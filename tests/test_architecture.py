@@ -13,8 +13,8 @@ from tests.helpers import ROOT
 # Each may import only those before it.
 ORDER = [
     *("errors", "keys", "project", "usercode", "compiled", "environments", "operators"),
-    *("learners", "store", "storage", "studies", "statistics", "reports", "papers", "workflow"),
-    *("api", "commands", "cli"),
+    *("learners", "store", "storage", "studies", "statistics", "reports", "papers"),
+    *("leaderboard", "workflow", "api", "commands", "cli"),
 ]
 
 

@@ -19,7 +19,7 @@ def main(operator: str, beta: str, params: list[str]) -> int:
         raise RsoError(explain(error)) from None
     if reason := checked.outside_conditions:
         print(f"β = {checked.beta} is outside RSO's conditions, as {reason}.")
-    for actions in (2, 3, 4):  # as the problems have
+    for actions in exact.ACTIONS:
         vet(checked, actions)
     table = exact.check(checked)
     shown = table.drop(columns=table.filter(like="preserves"))

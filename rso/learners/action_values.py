@@ -8,7 +8,7 @@ import numpy as np
 from rso.compiled.kernels import inline, inline_with_arrays
 from rso.compiled.lanes import LONGEST_TUPLE, Lanes, column
 from rso.environments.task import Task
-from rso.errors import RsoError
+from rso.errors import Unsuited
 from rso.keys import OPT_IN, Word
 from rso.learners.learner import Learner
 from rso.operators.operator import Operator
@@ -37,7 +37,7 @@ class ValueLearner(Learner):
         super().settled(task, operator)
         for key, value in operator.assumes.items():
             if getattr(self, key) != value:
-                raise RsoError(
+                raise Unsuited(
                     f"{operator.target} assumes `{key}: {value}`, not {getattr(self, key)}"
                 )
         return self if operator.beta else self.but(gap_term=None)

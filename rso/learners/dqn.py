@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from rso.compiled.matrices import zeros
 from rso.environments.task import Task
-from rso.errors import RsoError
+from rso.errors import RsoError, Unsuited
 from rso.keys import Count, Positive, Share, Steps, as_whole
 from rso.learners import network, replay
 from rso.learners.action_values import ValueLearner, view_for
@@ -84,18 +84,17 @@ class Dqn(ValueLearner):
         return super().settled(task, operator)
 
     def _check_operator(self, task: Task, operator: Operator) -> None:
+        lead = f"operator {operator.target} does not go with learner {self.name}:"
         if uses(operator.function, "next_action"):
-            raise self.refuse(
-                f"operator {operator.target}",
-                "it uses `next_action`, but an older policy chose the action that followed a "
-                "replayed step. Average over the actions, as expected_sarsa does.",
+            raise Unsuited(
+                f"{lead} it uses `next_action`, but an older policy chose the action that followed "
+                "a replayed step. Average over the actions, as expected_sarsa does."
             )
         if uses(operator.function, "same_state") and not task.facts.is_discrete:
-            raise self.refuse(
-                f"operator {operator.target}",
-                f"it uses `same_state`, but a network does not cut {task.environment}'s "
+            raise Unsuited(
+                f"{lead} it uses `same_state`, but a network does not cut {task.environment}'s "
                 "observations into cells, so two states are almost never the same. "
-                "persistent_advantage is the form of the consistent operator that needs no cells.",
+                "persistent_advantage is the form of the consistent operator that needs no cells."
             )
 
     def _check_size(self, task: Task) -> None:

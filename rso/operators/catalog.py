@@ -51,6 +51,9 @@ BUILT_IN = {
 # The papers' reports rely on these. A user's definition of any other name takes its place.
 RESERVED = {"bellman", "consistent", "rso", "rso_stochastic", "rso_deterministic"}
 
+ALL = "all"  # in place of an operator's name
+DISTINCT = [name for name in BUILT_IN if name != "rso"]  # which is `rso_stochastic` again
+
 
 class Definition(Section):
     """An operator of your own, or a built-in one with another β or other parameters."""

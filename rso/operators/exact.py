@@ -12,11 +12,12 @@ import pandas as pd
 
 from rso.compiled.kernels import inline, kernel
 from rso.compiled.randomness import streams
-from rso.operators.catalog import BUILT_IN, Definition, single
+from rso.operators.catalog import DISTINCT, Definition, single
 from rso.operators.operator import Constants, Operator
 from rso.operators.problems import Problem, families, value_iteration
 from rso.usercode.activity import blamed, concerning, patiently
 
+ACTIONS = (2, 3, 4)  # as the problems have
 SWEEPS = 20_000
 TOLERANCE = 1e-6  # of the rewards' scale
 
@@ -38,7 +39,7 @@ VARIATIONS = {
     "random start": Variation(initial_spread=1),
 }
 STUDIED = {
-    **{name: {"target": name} for name in BUILT_IN if name != "rso"},
+    **{name: {"target": name} for name in DISTINCT},
     "rso_too_strong": {"target": "rso", "beta": 1.5},  # the control
 }
 

@@ -37,7 +37,7 @@ class Constants(NamedTuple):
 
 class Operator(Part):
     operator: OperatorName | None = None
-    """A built-in operator, or one named under `operators`."""
+    """A built-in operator, one named under `operators`, or `all` of these."""
     beta: BetaOrNumber | None = None
     """Replaces the β of every operator that takes one."""
     params: Annotated[dict[str, Sweep[Any]], UNSWEPT] = {}

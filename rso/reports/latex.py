@@ -105,12 +105,16 @@ def _cell(row: dict, mark: str | None) -> str:
     return ("diverged" if row["diverged"] else text) + (f" ({mark})" if mark else "")
 
 
-def write(summary: str, table: str, verdicts: str | None = None) -> None:
+def with_key(blocks: Sequence[Exhibit], scale: float) -> str:
     """A bare `tabular`, to go inside the reader's own `table`, with its key in the last row."""
-    study = Summarised(summary)
-    blocks = operators_by_tasks(study, read_table(verdicts) if verdicts else None)
     width = len(blocks[0].header)
-    body, end = tabular(blocks, study.scale, columns="l" + "r" * (width - 1)).rsplit("\\end", 1)
+    body, end = tabular(blocks, scale, columns="l" + "r" * (width - 1)).rsplit("\\end", 1)
     paragraph = f"p{{{min(0.9, 0.25 * width):g}\\linewidth}}"
     key = rf"\multicolumn{{{width}}}{{{paragraph}}}{{\footnotesize {escape(blocks[0].caption)}}}"
-    Path(table).write_text(f"{body}{key}\n\\end{end}", encoding="utf-8")
+    return f"{body}{key}\n\\end{end}"
+
+
+def write(summary: str, table: str, verdicts: str | None = None) -> None:
+    study = Summarised(summary)
+    blocks = operators_by_tasks(study, read_table(verdicts) if verdicts else None)
+    Path(table).write_text(with_key(blocks, study.scale), encoding="utf-8")

@@ -27,6 +27,9 @@ _TEXT = (
     "versus_method",
     "task_name",
     "note",
+    "learner_name",
+    "tuned",
+    "study",
 )
 
 

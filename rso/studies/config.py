@@ -1,6 +1,7 @@
 """The config, as a typed model. It also generates workflow/schemas/config.schema.json."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
@@ -24,9 +25,9 @@ from rso.keys import (
 )
 from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
-from rso.operators.catalog import BUILT_IN, RESERVED, Definition, DefinitionOrTarget
+from rso.operators.catalog import ALL, BUILT_IN, DISTINCT, RESERVED, Definition, DefinitionOrTarget
 from rso.studies.grid import KEYS, Grid
-from rso.studies.naming import name_of, plain_name
+from rso.studies.naming import clash, plain_name
 
 Definitions = dict[OperatorName, DefinitionOrTarget]
 
@@ -95,6 +96,14 @@ class Study(Grid):
     def grids(self) -> list[dict[str, Any]]:
         changes = [{key: getattr(v, key) for key in v.model_fields_set} for v in self.variants]
         return [self.model_copy(update=change).given for change in changes or [{}]]
+
+    @property
+    def operator_words(self) -> list[str]:
+        return [word for grid in [self, *self.variants] for word in grid.operator or ()]
+
+    @property
+    def has_all(self) -> bool:
+        return ALL in self.operator_words
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -172,8 +181,16 @@ class Config(Section):
         return section or {}
 
     def definition(self, study: str, operator: str) -> Definition:
-        defined = self.operators | self.studies[study].operators
+        """A study's own comes first. But `all` promises to run each of the top-level ones."""
+        own = self.studies[study]
+        defined = own.operators | self.operators if own.has_all else self.operators | own.operators
         return defined.get(operator) or Definition(target=operator)
+
+    def spelt_out(self, study: str, operators: Iterable[str]) -> list[str]:
+        """With every operator in the place of `all`."""
+        every = [*DISTINCT, *self.operators, *self.studies[study].operators]
+        names = (name for word in operators for name in (every if word == ALL else [word]))
+        return list(dict.fromkeys(names))
 
     def ancestry(self, name: str) -> list[str]:
         """A study, the one that it follows up, and so on."""
@@ -190,11 +207,11 @@ class Config(Section):
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
         for defined in (self.operators, *(study.operators for study in self.studies.values())):
-            for name in defined.keys() & RESERVED:
+            for name in defined.keys() & {*RESERVED, ALL}:
                 raise ValueError(f"operators.{name}: that name is built in; choose another")
         for name, study in self.studies.items():
-            known = [*BUILT_IN, *self.operators, *study.operators]
-            for word in {word for grid in study.grids for word in grid.get("operator", ())}:
+            known = [*BUILT_IN, *self.operators, *study.operators, ALL]
+            for word in study.operator_words:
                 if word not in known:
                     hint = suggestion(word, known)
                     raise ValueError(f"studies.{name}.operator = {word!r}: {hint}")
@@ -202,8 +219,9 @@ class Config(Section):
         return self
 
     def _check_versus(self, name: str, study: Study) -> None:
-        root = self.studies[self.ancestry(name)[-1]]
-        operators = list(dict.fromkeys(o for grid in root.grids for o in grid.get("operator", ())))
+        root = self.ancestry(name)[-1]
+        words = (word for grid in self.studies[root].grids for word in grid.get("operator", ()))
+        operators = self.spelt_out(root, words)
         if study.versus and study.versus not in operators:
             hint = suggestion(study.versus, operators) if operators else "it has none."
             raise ValueError(
@@ -229,11 +247,9 @@ class Config(Section):
                 raise ValueError(f"reference_scores.{key}: the two scores must differ")
         for study in self.studies.values():
             for key in ("operator", "learner", "environment"):
-                ids = dict.fromkeys(id for grid in study.grids for id in grid.get(key, ()))
-                seen: dict[str, str] = {}
-                for id in ids:
-                    if (other := seen.setdefault(name_of(id, self.names), id)) != id:
-                        raise ValueError(f"names: {other} and {id} would have the same name")
+                ids = (id for grid in study.grids for id in grid.get(key, ()))
+                if fault := clash(ids, self.names):
+                    raise ValueError(fault)
         return self
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rso.environments.catalog import Catalog
 from rso.environments.task import Task
-from rso.errors import RsoError, suggestion
+from rso.errors import RsoError, Unsuited, suggestion
 from rso.keys import MAX_TRIALS, Part, as_word
 from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
@@ -19,6 +19,7 @@ from rso.operators.operator import Operator
 from rso.studies import rounds
 from rso.studies.config import Config
 from rso.studies.grid import KEYS
+from rso.studies.naming import clash
 from rso.studies.search import Point, distinct, draw
 from rso.usercode.plain_code import PlainCode
 
@@ -33,6 +34,8 @@ class Expansion:
     folders: Sequence[str] = ()  # where files are looked for, after the folder of their config
     environments: Catalog = field(default_factory=Catalog)
     functions: dict[tuple[str, str | None], PlainCode] = field(default_factory=dict)
+    # By study, and then by operator and learner: why `all` leaves an operator out.
+    left_out: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
 
     def seeds(self, name: str) -> list[int]:
         """The first round's. A follow-up's come after all that its choice can have seen."""
@@ -112,7 +115,14 @@ class Expansion:
         for task, operator, (learner, recipe) in itertools.product(
             self._tasks(name, grid), operators, zip(learners, recipes, strict=True)
         ):
-            settled = learner.settled(task, operator)
+            try:
+                settled = learner.settled(task, operator)
+            except Unsuited as reason:
+                if not operator or operator.operator in grid["operator"]:
+                    raise
+                method = str(operator.operator), kind.name
+                self.left_out.setdefault(name, {}).setdefault(method, str(reason))
+                continue
             for words, budget in budgets.items():
                 fitted = settled.fitted(task, budget, self.config.scale)
                 yield Point(recipe + words, Setting(task, fitted, operator, budget), settled)
@@ -123,7 +133,10 @@ class Expansion:
             yield task.settled(self.environments.environment(task.request(folders)))
 
     def _operators(self, study: str, grid: Keys) -> Iterator[Operator]:
-        for name in grid["operator"]:
+        names = self.config.spelt_out(study, grid["operator"])
+        if fault := clash(names, self.config.names):
+            raise RsoError(fault)
+        for name in names:
             definition = self.config.definition(study, name)
             if (key := (definition.target, definition.folder)) not in self.functions:
                 self.functions[key] = catalog.load(key[0], self._folders(definition.folder))
@@ -138,7 +151,8 @@ class Expansion:
         count = math.prod(_count(_axes(part, grid)) for part in (Task, kind, Budget))
         if not kind.takes_operator:
             return count
-        definitions = (self.config.definition(study, name) for name in grid["operator"])
+        names = self.config.spelt_out(study, grid["operator"])
+        definitions = (self.config.definition(study, name) for name in names)
         operators = sum(_count(each.params | grid.get("params", {})) for each in definitions)
         return count * operators * len(grid.get("beta", [None]))
 

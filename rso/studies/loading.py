@@ -11,7 +11,7 @@ from rso.studies.expansion import Expansion
 from rso.studies.layers import Layer, combine
 from rso.studies.plan import Plan
 
-STUDY_FILES = ("config/claims.yaml", "config/sutton_barto.yaml")
+STUDY_FILES = ("config/claims.yaml", "config/sutton_barto.yaml", "config/leaderboard.yaml")
 
 
 def shipped(name: str, snakefile_folder: Path = Path()) -> Path:

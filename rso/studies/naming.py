@@ -1,6 +1,6 @@
 """The names that people say, and how a config's own names find what they are about."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from rso.keys import as_word
@@ -39,3 +39,12 @@ def look_up(entries: Mapping[str, T], id: str) -> T | None:
 
 def name_of(id: str, given: Mapping[str, str] | None = None) -> str:
     return look_up(given or {}, id) or NAMES.get(id, id)
+
+
+def clash(ids: Iterable[str], given: Mapping[str, str]) -> str | None:
+    """What is wrong, if two of these would be shown under one name."""
+    seen: dict[str, str] = {}
+    for id in ids:
+        if (other := seen.setdefault(name_of(id, given), id)) != id:
+            return f"names: {other} and {id} would have the same name"
+    return None

@@ -1,0 +1,53 @@
+# The studies behind `snakemake --cores 8 leaderboard`. docs/leaderboard.md explains them.
+# Each learner has a search, and a follow-up that runs the winners on fresh seeds. Every follow-up
+# whose name starts with `leaderboard_`, and that has `versus`, is on the board.
+# The grids were chosen on seeds from 1000 up, which no study here uses.
+studies:
+  leaderboard_table_search:
+    <<: &everywhere
+      operator: all
+      operators:  # an operator of the same name at the top level replaces these
+        munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
+        mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
+      reward_noise: [0, 3]
+      gamma: 0.99
+      alpha_schedule: linear
+    alpha: &alphas [0.1, 0.2, 0.5, 1]
+    epsilon: &epsilons [0.1, 0.3, 0.6]
+    search: 12
+    seeds: 4
+    test_episodes: 200
+    variants:
+      - {environment: MountainCar-v0, train_episodes: 10000}
+      - {environment: [Acrobot-v1, CartPole-v1], train_episodes: 3000}
+      - {environment: [FrozenLake-v1, Taxi-v4], train_episodes: 2000, test_episodes: 1000, reward_noise: 0}
+  leaderboard_table: {best_of: leaderboard_table_search, versus: bellman, seeds: 40}
+
+  leaderboard_tiles_search:
+    <<: *everywhere
+    learner: tile_coding
+    alpha: *alphas
+    epsilon: *epsilons
+    search: 12
+    seeds: 4
+    train_episodes: 1500
+    test_episodes: 100
+    variants:
+      - {environment: MountainCar-v0, tiles: 8}
+      - {environment: [Acrobot-v1, CartPole-v1], tiles: 4}
+  leaderboard_tiles: {best_of: leaderboard_tiles_search, versus: bellman, seeds: 40}
+
+  leaderboard_dqn_search:
+    <<: *everywhere
+    learner: dqn
+    environment: [Acrobot-v1, CartPole-v1]
+    alpha: [0.0005, 0.0015, 0.005, 0.015]
+    target_every: [50, 200]
+    search: 8
+    seeds: 3
+    hidden: 64x64
+    batch_size: 32
+    train_every: 4
+    train_steps: 80000
+    test_episodes: 20
+  leaderboard_dqn: {best_of: leaderboard_dqn_search, versus: bellman, seeds: 40}

@@ -1,0 +1,1 @@
+"""Every operator against one baseline, across learners and noise. It only reads studies."""
