@@ -1,4 +1,4 @@
-# The studies behind `snakemake --cores 8 leaderboard`. docs/leaderboard.md explains them.
+# The studies behind the targets `leaderboard` and `best_agent`. docs/leaderboard.md explains them.
 # Each learner has a search, and a follow-up that runs the winners on fresh seeds. Every follow-up
 # whose name starts with `leaderboard_`, and that has `versus`, is on the board.
 # The grids were chosen on seeds from 1000 up, which no study here uses.
@@ -6,7 +6,7 @@ studies:
   leaderboard_table_search:
     <<: &everywhere
       operator: all
-      operators:  # an operator of the same name at the top level replaces these
+      operators: &soft  # an operator of the same name at the top level replaces these
         munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
         mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
       reward_noise: [0, 3]
@@ -51,3 +51,18 @@ studies:
     train_steps: 80000
     test_episodes: 20
   leaderboard_dqn: {best_of: leaderboard_dqn_search, versus: bellman, seeds: 40}
+
+  # How few steps can tiles reach on MountainCar, within the paper's 10,000 episodes?
+  best_agent_search:
+    learner: tile_coding
+    operator: all
+    operators: *soft
+    tilings: 16
+    tiles: 16
+    gamma: 1
+    alpha: [0.25, 0.5, 1]
+    epsilon: [0.1, 0.3, 0.5]
+    variants: [{alpha_decay: 0.9997}, {alpha_schedule: linear}]
+    search: 18
+    seeds: 4
+  best_agent: {best_of: best_agent_search, versus: bellman, seeds: 40}

@@ -118,5 +118,4 @@ def read(table: str) -> pd.DataFrame:
         gain=rows["difference"] * signs + 0.0,
         low=ends.min(axis=1),
         high=ends.max(axis=1),
-        group=rows["learner_name"] + ", " + rows["noise"],
     )

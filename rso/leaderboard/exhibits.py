@@ -46,12 +46,13 @@ def of_operator(rows: pd.DataFrame) -> Exhibit:
     return Exhibit.of(
         "Scores with 95% intervals. The gain is over the baseline, so higher is better.",
         [
-            *("Contest", "Verdict", "Gain", "Score", "Tuned setting"),
-            *("Sensi\N{SOFT HYPHEN}tivity", "Action gap", "Value bias", "Diverged"),
+            *("Learner", "Noise", "Task", "Verdict", "Gain", "Score", "Tuned setting"),
+            *("Sensitivity", "Action gap", "Value bias", "Diverged"),
         ],
         (
             [
-                f"{sentence(row['group'])}, {row['task_name']}\u00a0{ARROWS[row['better']]}",
+                *(sentence(row["learner_name"]), row["noise"]),
+                f"{row['task_name']} {ARROWS[row['better']]}",
                 row["verdict"],
                 interval({**row, "ci_low": row["low"], "ci_high": row["high"]}, "gain"),
                 *(interval(row, "score", "score_"), plain(row["tuned"])),

@@ -14,6 +14,7 @@ from rso.reports.study import Summarised, by_name
 from rso.reports.wording import listing
 from rso.studies.naming import name_of
 
+_TO_FIT_A_PAGE = r"\small\setlength{\tabcolsep}{3pt}%"
 _OF_A_QUESTION = ["question", "operator", "learner", "environment", "noise", "verdict", "gain"]
 
 
@@ -39,7 +40,8 @@ def write(
     opening = list(standings.sentences(order, versus, own))
 
     style.save(picture.draw(rows, order), png, pdf, scale)
-    Path(tex).write_text(latex.with_key([exhibits.for_a_paper(rows, order)], scale), "utf-8")
+    tabular = latex.with_key([exhibits.for_a_paper(rows, order)], scale)
+    Path(tex).write_text(f"{{{_TO_FIT_A_PAGE}\n{tabular}}}\n", encoding="utf-8")
     write_table(order, ranking, scale)
     judged = pd.concat(each.table.assign(question=each.question) for each in answers)
     ends = {"ci_low": judged["low"], "ci_high": judged["high"]}

@@ -168,6 +168,7 @@ def _exhibit(rows: pd.DataFrame, caption: str) -> Exhibit:
         for row in own.to_dict("records"):
             size = "" if pd.isna(row["gain"]) else with_interval(_estimate(row))
             cells[row["method"]] = (size, row["verdict"])
-        lines.append([sentence(first["group"]), first["task_name"], *sum(cells.values(), ())])
+        contest = sentence(first["learner_name"]), first["noise"], first["task_name"]
+        lines.append([*contest, *sum(cells.values(), ())])
     header = [cell for method in methods for cell in (method, "Verdict")]
-    return Exhibit.of(caption, ["Learner and noise", "Task", *header], lines)
+    return Exhibit.of(caption, ["Learner", "Noise", "Task", *header], lines)

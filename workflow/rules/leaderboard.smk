@@ -73,3 +73,9 @@ rule leaderboard:
         background=asking(lambda: entries.background(RUN.plan)),
     run:
         call("rso.leaderboard.page:write", log, input, output, params.background)
+
+
+rule best_agent:
+    """The best agents with tiles on MountainCar, within the paper's budget."""
+    input:
+        "results/studies/best_agent/report.html",

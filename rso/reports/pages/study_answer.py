@@ -25,6 +25,13 @@ _CHOSEN_BY = {
 }
 
 
+def opening(study: Summarised, verdicts: pd.DataFrame) -> list[str]:
+    """On a single task, the best score is worth saying beside the verdicts."""
+    if verdicts.empty:
+        return of_scores(study)
+    return [*of_verdicts(verdicts), *(of_scores(study) if verdicts["task"].nunique() == 1 else ())]
+
+
 def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
     """A sentence for each operator where they are few, and otherwise a count of the verdicts."""
     baseline = baseline_name(verdicts)

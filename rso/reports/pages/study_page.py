@@ -37,7 +37,7 @@ def write(
         page,
         {each.name: each for each in (searched, study)}.values(),
         name=study.name,
-        answer=study_answer.of_verdicts(judged) if len(judged) else study_answer.of_scores(study),
+        answer=study_answer.opening(study, judged),
         notes=[*notes, *(study_answer.cautions(judged) if len(judged) else ())],
         training=_training(study.summary),
         figures=figures,

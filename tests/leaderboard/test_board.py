@@ -1,0 +1,186 @@
+"""The leaderboard's table and words, on made-up scores whose right answer is known."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rso.errors import RsoError
+from rso.leaderboard import board, entries, page
+from rso.reports import selection
+from rso.studies.layers import Layer
+from rso.studies.loading import default_layer, plan_of
+from tests.reports import made_up
+
+OPERATORS = ["bellman", "rso_stochastic", "rso_deterministic", "mine"]
+SEARCH = {"operator": OPERATORS, "alpha": [0.1, 0.2, 0.5], "reward_noise": [0, 3]}
+ENVIRONMENTS = {"q_learning": "MountainCar-v0", "tile_coding": "CartPole-v1", "dqn": "Acrobot-v1"}
+
+
+@pytest.fixture(autouse=True)
+def _in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def built(gain, names=None, scale=1.0, draw=False):
+    """`gain` says from a setting's keys how much better than 200 it scores, at the best α."""
+
+    def score(keys):
+        better = gain(keys) - 100 * abs(keys["alpha"] - 0.2)
+        return 200 + (better if keys["environment"] == "CartPole-v1" else -better)
+
+    variants = [{"learner": learner, "environment": id} for learner, id in ENVIRONMENTS.items()]
+    studies = {
+        "search": SEARCH | {"variants": variants},
+        "leaderboard_s": {"best_of": "search", "versus": "bellman"},
+    }
+    plan = made_up.plan_of(operators={"mine": "advantage"}, studies=studies, names=names)
+    search, final = (Path("results/studies", name) for name in studies)
+    made_up.summarised(search, plan.settings("search"), score, 2, names=names, scale=scale)
+    final.mkdir(exist_ok=True)
+    selection.write_best(search / "summary.csv", final / "chosen.csv", 1, "score", None)
+    settings = plan.settings(final.name)
+    study = made_up.summarised(final, settings, score, names=names, scale=scale)
+    made_up.verdicts_of(study, settings, plan.config.studies[final.name])
+    variations = entries.variations(plan)
+    pd.DataFrame(
+        {"variation": each, "preserves_values": True, "problems": 9}
+        | {"optimal_policies": 7 if "mine" in each else 9}
+        for each in set(variations.values())
+    ).to_csv("exact.csv", index=False)
+    files = [final / "summary.csv"], [search / "summary.csv"]
+    board.write(*files, ["exact.csv"], "board.csv", "bellman", variations, names or {})
+    outputs = ("page.html", "b.png", "b.pdf", "b.tex", "order.csv", "questions.csv", "words.json")
+    with pytest.MonkeyPatch.context() as patch:
+        if not draw:
+            patch.setattr(page.picture, "draw", lambda *_: page.style.in_words(""))
+        page.write("board.csv", *files, *outputs, **entries.background(plan))
+    words = json.loads(Path("words.json").read_text())
+    return " ".join(words["answer"]), [" ".join(each["findings"]) for each in words["questions"]]
+
+
+@pytest.mark.parametrize(
+    ("sign", "opening", "survives", "grows", "random"),
+    [
+        (
+            1,
+            "Your operator mine shares place 1 of 4. It is better than Bellman in all 6 contests "
+            "and worse in none. After equal tuning, all 3 operators beat Bellman more often",
+            "With tiles: yes. With DQN: yes.",
+            "Yes. Under noise, the lead is larger in all 6 comparisons and smaller in none. "
+            "The clearest growth is 15.0 (",
+            "Yes. Against β = 1, a random β of the same mean is better in all 6 contests and "
+            "worse in none. The clearest gain is 10.0 (",
+        ),
+        (
+            -1,
+            "Your operator mine shares place 2 of 4. It is better than Bellman in none of the 6 "
+            "contests and worse in 6. After equal tuning, no operator beats Bellman",
+            "With tiles: no. With DQN: no.",
+            "No. Under noise, the lead is larger in none of the 6 comparisons and smaller in 6. "
+            "The clearest fall is 15.0 (",
+            "No. Against β = 1, a random β of the same mean is better in none of the 6 contests "
+            "and worse in 6. The clearest loss is 10.0 (",
+        ),
+    ],
+    ids=["ahead", "behind"],
+)
+def test_every_answer_follows_the_sign_of_the_scores(sign, opening, survives, grows, random):
+    def gain(keys):
+        lead = dict(zip(OPERATORS, (0, 20, 10, 30), strict=True))[keys["operator"]]
+        return sign * (lead + 5 * keys["reward_noise"] * bool(lead)) - 7 * keys["reward_noise"]
+
+    answer, findings = built(gain)
+    assert answer.startswith(opening)
+    for found, expected in zip(findings, (survives, grows, random), strict=True):
+        assert found.startswith(expected)
+    rows = board.read("board.csv")
+    mine = rows[rows["operator"] == "mine"]
+    assert mine["gain"].tolist() == pytest.approx([sign * 30, sign * 45] * 3)
+    assert (mine["low"] <= mine["gain"]).all() and (mine["gain"] <= mine["high"]).all()
+    assert set(mine["rank"]) == {1 if sign > 0 else 4}
+    assert set(rows["tuned"]) == {"α = 0.2"}
+    assert rows["sensitivity"].tolist() == pytest.approx([10] * 24)
+    record = "6 / 0" if sign > 0 else "0 / 6"
+    assert re.search(rf"^mine & .* & {record} \\\\$", Path("b.tex").read_text(), re.MULTILINE)
+
+
+def test_answers_are_kept_apart_by_learner():
+    answer, (survives, grows, random) = built(
+        lambda keys: 20 * (keys["operator"] == "rso_deterministic" and keys["learner"] == "dqn")
+    )
+    assert "1 of the 3 operators beats Bellman more often than it loses" in answer
+    assert "RSO (β = 1) comes first. It is better than Bellman in 2 of the 6 contests" in answer
+    assert survives.startswith("With tiles: no. With DQN: only in places.")
+    assert "is 20.0 (" in survives and "steps, for RSO (β = 1) with DQN on Acrobot-v1" in survives
+    assert grows.startswith("No.") and random.startswith("No.")
+
+
+def test_an_operator_that_diverges_stays_on_the_board_and_loses():
+    def gain(keys):
+        always = keys["learner"] == "dqn"
+        now_and_then = keys["learner"] == "tile_coding" and keys["seed"] == 7
+        return np.nan if keys["operator"] == "mine" and (always or now_and_then) else 0
+
+    answer, _ = built(gain, draw=True)
+    assert "takes place 4 of 4" in answer and "without a score in 4" in answer
+    mine = pd.read_csv("board.csv").query("operator == 'mine'").set_index("learner")
+    assert mine.loc["dqn", "diverged_settings"].tolist() == [3, 3]
+    assert mine.loc["tile_coding", "diverged"].tolist() == [1, 1]
+    text = re.sub('src="[^"]*"', "", Path("page.html").read_text())
+    assert "3 of 3 settings" in text and "1 of 20 seeds" in text
+    assert "loses the policy in 2 of 9" in text
+    assert not re.search(r"\b(nan|None|NA)\b", text)
+
+
+def test_a_quick_look_is_marked_and_names_stay_text():
+    name = "A <b>& $x_1$ 100%"
+    built(lambda keys: 0, names={"mine": name}, scale=0.1, draw=True)
+    text = Path("page.html").read_text()
+    assert html.escape(name) in text and name not in text
+    for file in ("page.html", "b.tex", "words.json"):
+        assert "A quick look" in Path(file).read_text()
+    for file in ("board.csv", "order.csv", "questions.csv"):
+        assert set(pd.read_csv(file)["quick_look"]) == {"scale=0.1"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_table_compiles_and_fits_a_page():
+    built(lambda keys: 0, names={"mine": "A <b>& $x_1$ 100%"})
+    document = r"\documentclass{article}\begin{document}\noindent\input{b}\end{document}"
+    latex = subprocess.run(["pdflatex", "-halt-on-error", document], capture_output=True)
+    assert latex.returncode == 0 and b"Overfull" not in latex.stdout
+
+
+def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds():
+    mine = {"mine": {"target": "munchausen", "params": {"scale": [0.1, 0.5, 0.9]}}}
+    before, after = (plan_of(default_layer(), [Layer({"operators": own})]) for own in ({}, mine))
+    contests = set()
+    for study, search in entries.searches(after.config).items():
+        settings = after.candidates(search)
+        rows = pd.DataFrame(each.keys | {"task": each.task_id} for each in settings)
+        counts = rows.groupby(["task", "operator"]).size().unstack()
+        assert counts.stack().nunique() == 1 and counts.notna().all(axis=None)
+        assert {*OPERATORS, "munchausen"} <= set(counts.columns)
+        assert set(after.expansion.seeds(search)).isdisjoint(after.expansion.seeds(study))
+        assert after.expansion.looks(study) == [40]  # more rounds would depend on the rivals
+        others = {each.folder for each in settings if each.operator.operator != "mine"}
+        assert others == {each.folder for each in before.candidates(search)}
+        contests |= set(zip(rows["learner"], rows["task"], strict=True))
+    assert len(contests) == 18
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"versus": "advantage"}, "the same `versus`"), ({"train_steps": [9, 99]}, "just one value")],
+)
+def test_a_board_that_cannot_be_read_as_one_is_refused(change, cause):
+    plan = plan_of(default_layer(), [Layer({"studies": {"leaderboard_dqn": change}})])
+    with pytest.raises(RsoError, match=cause):
+        entries.searches(plan.config)
