@@ -14,6 +14,8 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "tiles": kernels.tiles,
     "paper": lambda: workflow.paper(peer()),
     "python": workflow.python_environment,
+    "extended": lambda: workflow.target("all", "extended"),
+    "leaderboard": lambda: workflow.target("leaderboard", "best_agent"),
     "scale": workflow.scale,
     "cluster": workflow.cluster,  # needs root on Debian
     "dqn_agreement": dqn.agreement,

@@ -1,9 +1,11 @@
 """Run Snakemake in this process, and split its CPU time into stages.
 
-python benchmarks/stages.py TIMES.json SNAKEMAKE_ARGUMENTS...
+python -m benchmarks.stages TIMES.json SNAKEMAKE_ARGUMENTS...
 """
 
 import json
+import multiprocessing
+import os
 import sys
 import threading
 import time
@@ -13,22 +15,20 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from rso.workflow import process
+
 # The innermost stage gets the time. What no stage claims is Snakemake's.
 STAGES = {
-    "compiling": ["numba.core.dispatcher:Dispatcher.compile"],
+    "compiling, in Python": ["numba.core.dispatcher:Dispatcher.compile"],
+    "compiling, in LLVM": [
+        "llvmlite.binding.newpassmanagers:NewPassManager.run",
+        "llvmlite.binding.executionengine:ExecutionEngine.finalize_object",
+    ],
     "learning": ["rso.learners.trials:run"],
     "writing": ["rso.store.shelf:save"],
-    "reading": ["rso.reports.summary:reduced"],
-    "drawing": ["rso.reports.curves:write", "rso.reports.style:save"],
-    "yardsticks, statistics and report": [
-        "rso.papers.yardsticks:write",
-        "rso.reports.summary:write",
-        "rso.papers.replication.tables:write",
-        "rso.papers.replication.judging:write",
-        "rso.papers.replication.latex:write",
-        "rso.papers.replication.report:write",
-    ],
 }
+ANALYSIS = "reading, statistics, figures and report"  # all that the second process does
+FREE_OF_THE_GIL = ("compiling, in LLVM", "learning", ANALYSIS)
 
 spent: list[tuple[str, float]] = []
 thread = threading.local()
@@ -50,7 +50,9 @@ def timed(stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def main(output: str, *arguments: str) -> None:
+    process.prepare()
     snakemake = resolve_name("snakemake.cli:main")
+    resolve_name("rso.workflow.internals")
     for stage, names in STAGES.items():
         for name in names:
             module, _, attribute = name.replace(":", ".").rpartition(".")
@@ -63,6 +65,10 @@ def main(output: str, *arguments: str) -> None:
         for stage, seconds in spent:
             times[stage] += seconds
         times["scheduling"] = time.process_time() - sum(times.values())
+        for child in multiprocessing.active_children():
+            child.kill()
+            child.join()  # only then does its time count
+        times[ANALYSIS] = os.times().children_user + os.times().children_system
         Path(output).write_text(json.dumps(times))
 
 

@@ -6,13 +6,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
+import psutil
 
 from benchmarks.speed import Speed
+from benchmarks.stages import FREE_OF_THE_GIL
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -22,7 +26,7 @@ HEADER = ["| Run | Wall s | CPU s | Peak MB | Result |", "|---|---|---|---|---|"
 class Usage(NamedTuple):
     wall: float
     cpu: float
-    megabytes: float  # never below this process's own, which the child starts from
+    megabytes: float  # of all its processes together, at the most that was seen
 
     def row(self, name: str, result: str = "") -> str:
         return f"| {name} | {self.wall:.1f} | {self.cpu:.1f} | {self.megabytes:,.0f} | {result} |"
@@ -38,12 +42,26 @@ def snakemake(
     started = time.monotonic()
     with Path(folder, "console").open("w+") as console:
         process = subprocess.Popen(command, cwd=folder, stdout=console, stderr=console)
-        _, status, usage = os.wait4(process.pid, 0)
+        with ThreadPoolExecutor() as threads:
+            peak = threads.submit(_peak_megabytes, process.pid)
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.monotonic() - started
     if status:
         raise SystemExit(Path(folder, "console").read_text())
-    return Usage(
-        time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    )
+    return Usage(wall, usage.ru_utime + usage.ru_stime, peak.result())
+
+
+def _peak_megabytes(pid: int) -> float:
+    """Until the process has ended. Memory that its children share with it counts once."""
+    peak = 0.0
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        while process.is_running():
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_full_info().pss for each in family) / 1e6)
+            time.sleep(1)
+    return peak
 
 
 def cold(*arguments: str) -> Usage:
@@ -63,6 +81,8 @@ def paper(peer: Speed) -> Iterator[str]:
         empty = min(snakemake(folder, "--cores=8", snakefile=blank) for _ in range(5))
     yield from ("| Stage of `all` | CPU s |", "|---|---|")
     yield from (f"| {stage.capitalize()} | {time:.1f} |" for stage, time in seconds.items())
+    in_turn = sum(time for stage, time in seconds.items() if stage not in FREE_OF_THE_GIL)
+    yield f"| Of these, taking turns at the main process's GIL | {in_turn:.1f} |"
     yield from ("", *HEADER)
 
     def rate(usage: Usage) -> str:
@@ -92,6 +112,18 @@ def python_environment() -> Iterator[str]:
     yield from ("| Blackjack-v1 in Python, 20 seeds | Wall s | Speed-up |", "|---|---|---|")
     yield f"| `--cores 1` | {one.wall:.1f} | |"
     yield f"| `--cores 2` | {two.wall:.1f} | {one.wall / two.wall:.2f} |"
+
+
+def target(*names: str) -> Iterator[str]:
+    """Each is built after those before it, in one folder."""
+    yield from HEADER
+    with TemporaryDirectory() as folder:
+        for name in names:
+            usage = snakemake(folder, name, "--cores=8")
+            files = [path for path in Path(folder, "results").rglob("*") if path.is_file()]
+            trials = sum(path.match("seed*.csv") for path in files)
+            size = sum(path.stat().st_size for path in files) / 1e9
+            yield usage.row(f"`{name}`", f"{trials:,} trials and {size:.1f} GB so far")
 
 
 def scale() -> Iterator[str]:

@@ -70,7 +70,7 @@ def run(
     scored_by = setting.task.scored_by
     return TrialResult(
         np.nan if result.diverged else float(result.episodes[scored_by][result.trained :].mean()),
-        "lower" if scored_by == "steps" else "higher",
+        setting.task.better,
         result.diverged,
         result.value_bias,
         trial_file.episodes_in(trial_file.rows_of(result.episodes, result.trained)),

@@ -113,6 +113,11 @@ class Task(Part):
     def limit(self) -> int:
         return self.max_steps or self.facts.max_steps
 
+    @property
+    def better(self) -> str:
+        """Which way its score improves."""
+        return "lower" if self.scored_by == "steps" else "higher"
+
     def row(self) -> dict[str, Any]:
         return super().row() | {
             "environment_kwargs": text_of_mapping(self.environment_kwargs),

@@ -37,7 +37,8 @@ def write(
     searched = dict(zip(studies, map(Summarised, searches), strict=True))
     order, versus, scale = standings.table(rows), rows["versus"].iloc[0], scale_of(rows)
     answers = questions.answers(rows, studies)
-    opening = list(standings.sentences(order, versus, own))
+    baseline = name_of(versus, names)
+    opening = [*standings.sentences(order, versus, own), *standings.unbeaten(rows, baseline)]
 
     style.save(picture.draw(rows, order), png, pdf, scale)
     tabular = latex.with_key([exhibits.for_a_paper(rows, order)], scale)
@@ -59,7 +60,7 @@ def write(
         answer=opening,
         questions=asked,
         picture=png,
-        baseline=name_of(versus, names),
+        baseline=baseline,
         standings=exhibits.of_standings(order, versus),
         operators=[
             (

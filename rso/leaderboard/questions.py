@@ -39,7 +39,10 @@ def answers(board: pd.DataFrame, studies: Studies) -> list[Answer]:
 
 def survival(rsos: pd.DataFrame) -> Answer:
     tested = rsos[rsos["learner"].isin(["tile_coding", "dqn"])].groupby("learner_name", sort=False)
-    headline = [f"With {learner}: {_in_a_word(own)}." for learner, own in tested]
+    headline = [
+        f"With {learner}, {_in_a_word(own)}: RSO is {_tally(own, 'better', 'worse', 'comparison')}."
+        for learner, own in tested
+    ]
     findings = [" ".join(headline) or UNTESTED]
     for learner, own in rsos.groupby("learner_name", sort=False):
         records = [
@@ -141,7 +144,8 @@ def _tally(rows: pd.DataFrame, up: str, down: str, noun: str) -> str:
     counts = rows["verdict"].value_counts()
     parts = [f"{up} in {some_of(counts.get(BETTER, 0), len(rows), noun)}"]
     parts.append(f"{down} in {counts.get(WORSE, 'none')}")
-    return listing(parts + [f"{UNDECIDED} in {counts.get(UNDECIDED)}"] * (UNDECIDED in counts))
+    rest = counts.drop([BETTER, WORSE], errors="ignore").sort_index()
+    return listing([*parts, *(f"{verdict} in {count}" for verdict, count in rest.items())])
 
 
 def _clearest(rows: pd.DataFrame, verdict: str, noun: str) -> list[str]:

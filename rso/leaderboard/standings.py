@@ -65,6 +65,14 @@ def sentences(standings: pd.DataFrame, versus: str, own: Collection[str]) -> Ite
         yield sentence(f"{listing(leaders['method'])} share first place, with {lead} than losses.")
 
 
+def unbeaten(board: pd.DataFrame, baseline: str) -> list[str]:
+    """A sentence on the learners with which nothing wins, if something wins with another."""
+    wins = (board["verdict"] == BETTER).groupby(board["learner_name"], sort=False).any()
+    if wins.all() or not wins.any():
+        return []
+    return [f"With {listing(wins.index[~wins])}, no operator is shown to beat {baseline}."]
+
+
 def _record(row: dict[str, Any], baseline: str) -> str:
     parts = [f"better than {baseline} in {some_of(row[BETTER], row['contests'], 'contest')}"]
     parts.append(f"worse in {row[WORSE] or 'none'}")

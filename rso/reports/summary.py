@@ -139,7 +139,7 @@ def _row(setting: Setting, measures: pd.DataFrame) -> dict[str, Any]:
     area = estimate([] if diverged else measures["area"])
     return {
         "score": score.mean,
-        "better": "lower" if setting.task.scored_by == "steps" else "higher",
+        "better": setting.task.better,
         "sd": measures["score"].std(skipna=False),
         "ci_low": score.low,
         "ci_high": score.high,

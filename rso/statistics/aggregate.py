@@ -1,7 +1,7 @@
 """Scores across tasks, as in Agarwal et al. (2021). An array of scores is (seed, task)."""
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from rso.statistics.estimates import CONFIDENCE, Estimate
 
@@ -11,7 +11,7 @@ _SCORES_AT_ONCE = 1_000_000
 
 def share_below(scores: np.ndarray) -> np.ndarray:
     """For each score, the share of all that lie below it, with ties as half. NaN gets 0."""
-    ranks = stats.rankdata(np.where(np.isnan(scores), -np.inf, scores)).reshape(scores.shape)
+    ranks = pd.Series(scores.ravel()).rank(na_option="top").to_numpy().reshape(scores.shape)
     return np.where(np.isnan(scores), 0, (ranks - 0.5) / scores.size)
 
 
@@ -24,15 +24,21 @@ def between(scores: np.ndarray, zero: float, one: float) -> np.ndarray:
 def interquartile_mean(scores: np.ndarray) -> Estimate:
     """The mean of the middle half of all scores. Its interval redraws seeds within each task."""
     seeds, tasks = scores.shape
-    middle = float(stats.trim_mean(scores, 0.25, axis=None))
+    middle = float(_middle_half(scores.ravel()))
     if seeds < 2:
         return Estimate(middle, np.nan, np.nan, seeds)
     random, means = np.random.default_rng(0), []
     for draws in np.array_split(range(DRAWS), 1 + DRAWS * scores.size // _SCORES_AT_ONCE):
         redrawn = scores[random.integers(seeds, size=(len(draws), seeds, tasks)), np.arange(tasks)]
-        means.append(stats.trim_mean(redrawn.reshape(len(draws), -1), 0.25, axis=1))
+        means.append(_middle_half(redrawn.reshape(len(draws), -1)))
     low, high = np.quantile(np.concatenate(means), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     return Estimate(middle, float(low), float(high), seeds)
+
+
+def _middle_half(scores: np.ndarray) -> np.ndarray:
+    """Its mean, along the last axis."""
+    count = scores.shape[-1]
+    return np.sort(scores)[..., count // 4 : count - count // 4].mean(axis=-1)
 
 
 def profile(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtrit  # scipy.stats is slow to import
 
 CONFIDENCE = 0.95
 DIRECTION = {"lower": -1, "higher": 1}  # by a summary's `better`: turns a score into a gain
@@ -26,6 +27,11 @@ class Estimate(NamedTuple):
         return Estimate(factor * self.mean + 0.0, low + 0.0, high + 0.0, self.seeds)  # no −0.0
 
 
+def student(seeds: int, risk: float) -> float:
+    """How many standard errors a mean of so many seeds exceeds with this risk."""
+    return -float(stdtrit(seeds - 1, risk))
+
+
 def margin(samples: np.ndarray, family: int = 1) -> np.ndarray:
     """Half the width of Student's interval for the mean, along the last axis.
 
@@ -34,7 +40,7 @@ def margin(samples: np.ndarray, family: int = 1) -> np.ndarray:
     seeds = samples.shape[-1]
     if seeds < 2:
         return np.full(samples.shape[:-1], np.nan)
-    quantile = stats.t.isf((1 - CONFIDENCE) / (2 * family), seeds - 1)
+    quantile = student(seeds, (1 - CONFIDENCE) / (2 * family))
     return quantile * samples.std(axis=-1, ddof=1) / np.sqrt(seeds)
 
 
@@ -67,9 +73,10 @@ def probability_of_improvement(first: np.ndarray, second: np.ndarray) -> np.ndar
 
     Both are (pair, seed).
     """
-    m, n = first.shape[1], second.shape[1]
-    ranks = stats.rankdata(np.hstack([first, second]), axis=1)
-    return (ranks[:, :m].sum(axis=1) - m * (m + 1) / 2) / (m * n)
+    (m, n), both = (first.shape[1], second.shape[1]), np.hstack([first, second])
+    ranks = pd.DataFrame(both).rank(axis=1).to_numpy()
+    chances = (ranks[:, :m].sum(axis=1) - m * (m + 1) / 2) / (m * n)
+    return np.where(np.isnan(both).any(axis=1), np.nan, chances)
 
 
 def resampled_winners(costs: np.ndarray, draws: int = 10_000) -> tuple[np.ndarray, float]:

@@ -5,14 +5,12 @@ A verdict depends only on the first seeds of each look, never on how many more h
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
-from rso.statistics.estimates import CONFIDENCE, Estimate, estimate
+from rso.statistics.estimates import CONFIDENCE, Estimate, estimate, student
 
 BETTER, WORSE, EQUIVALENT, UNDECIDED = "better", "worse", "equivalent", "undecided"
 VERDICTS = (BETTER, WORSE, EQUIVALENT, UNDECIDED)
@@ -122,13 +120,8 @@ def _skew(sample: np.ndarray) -> float:
 
 def _reach(seeds: int, risk: float, skew: float) -> float:
     """In standard errors. The second term is the first of Cornish and Fisher's expansion."""
-    t = _student(seeds, risk)
+    t = student(seeds, risk)
     return t + max(skew, _LEAST_SKEW) * (2 * t**2 + 1) / (6 * math.sqrt(seeds))
-
-
-@cache
-def _student(seeds: int, risk: float) -> float:
-    return float(stats.t.isf(risk, seeds - 1))
 
 
 def _verdict(gain: Estimate, margin: float, design: Design) -> str:

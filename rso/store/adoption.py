@@ -83,7 +83,7 @@ def _check(path: Path, result: Result) -> None:
         phase, episode = next(old for old, new in pairs if old != new).decode().split(",")[:2]
         raise RsoError(f"seed {record['seed']} differs from {phase} episode {episode} on")
     if result.table is not None:
-        table = trial_file.verified_table(path)
+        table = trial_file.verified_table(path, record)
         if (table.shape, table.tobytes()) != (result.table.shape, result.table.tobytes()):
             raise RsoError(f"seed {record['seed']} learns another table")
 
@@ -99,7 +99,7 @@ def _take_over(trial: Trial, path: Path, sample: dict[int, Result]) -> None:
     }
     table = None
     if trial.setting.budget.keep_table:
-        trial_file.verified_table(path)
+        trial_file.verified_table(path, record)
         table = table_path(path).read_bytes()
     content = trial_file.sealed(rows, record | {"adopted": [*record["adopted"], note]}, table)
     if path != Path(trial.path):

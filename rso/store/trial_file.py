@@ -118,9 +118,9 @@ def verified(path: str | Path) -> tuple[bytes, Record]:
     return rows, record
 
 
-def verified_table(path: str | Path) -> np.ndarray:
-    """The table beside a trial file."""
-    record, table = verified(path)[1], table_path(path)
+def verified_table(path: str | Path, record: Record | None = None) -> np.ndarray:
+    """The table beside a trial file, whose record may be at hand already."""
+    record, table = record or verified(path)[1], table_path(path)
     content = table.read_bytes()
     if record.get("table_crc32", checksum := zlib.crc32(content)) != checksum:
         raise _damaged(table)

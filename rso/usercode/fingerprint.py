@@ -23,16 +23,21 @@ def digest(parts: Iterable[str | bytes]) -> str:
     return sha256(b"".join(hashes)).hexdigest()[:16]
 
 
+def of_hash(content: bytes | None) -> str:
+    """Of a file's bytes, from what `hash_of` gives."""
+    return digest([content or "absent"])
+
+
 def of_files(watch: Watch) -> dict[str, str]:
     """Each file that was run or read, as it was at that moment."""
-    data = {path: digest([content or "absent"]) for path, content in watch.data.items()}
+    data = {path: of_hash(content) for path, content in watch.data.items()}
     sources = {path: _of_source(source) for path, source in watch.sources.items()}
     return dict(sorted((shown(path), each) for path, each in (data | sources).items()))
 
 
 def is_current(path: str, fingerprint: str) -> bool:
     """Whether a file is still as `of_files` found it."""
-    if fingerprint == digest([hash_of(path) or "absent"]):
+    if fingerprint == of_hash(hash_of(path)):
         return True
     is_source = path.endswith(".py") and Path(path).is_file()
     return is_source and fingerprint == _of_source(Path(path).read_bytes())

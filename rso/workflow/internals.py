@@ -1,12 +1,14 @@
 """Everything that reaches into Snakemake, which is why its version is pinned."""
 
 import copy
+import operator
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +40,19 @@ def refusing() -> Iterator[None]:
         sys.exit(f"Error: {error}")
 
 
-def call(function: str, log: Any, *files: Any, **arguments: Any) -> None:
-    """Run a function of rso as a job. A rule's named inputs and outputs become its arguments."""
-    for named in files:
-        arguments |= dict(named.items())
-    try:
-        jobs.call(function, log[0], arguments)
-    except (RsoError, OSError) as error:
-        raise WorkflowError(str(error)) from None
+def caller(do: Callable[[Callable[[], None]], None] = operator.call) -> Callable[..., None]:
+    """`do` decides in which process the function runs."""
+
+    def call(function: str, log: Any, *files: Any, **arguments: Any) -> None:
+        """Run a function of rso as a job. A rule's named files become its arguments."""
+        for named in files:
+            arguments |= dict(named.items())
+        try:
+            do(partial(jobs.call, function, log[0], arguments))
+        except (RsoError, OSError) as error:
+            raise WorkflowError(str(error)) from None
+
+    return call
 
 
 @refusing()
@@ -117,6 +124,7 @@ def _dag_for(run: Run) -> type[DAG]:
             super().__init__(*arguments, **keywords)
             if run.options.acts:
                 _tune_scheduler(self.workflow)
+                run.begin()
 
         async def update_needrun(self, create_inventory: bool = False) -> None:
             with refusing():

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from rso.project import WORKFLOW
-from rso.usercode.fingerprint import digest
+from rso.usercode.fingerprint import digest, of_hash
 from rso.usercode.isolation import PACKAGE, hash_of
 
 RECEIPTS = "results/.receipts"
@@ -28,7 +28,7 @@ def all_code() -> str:
 
 
 def contents(paths: Iterable[str]) -> list[str]:
-    return [digest([hash_of(path) or "absent"]) for path in paths]
+    return [of_hash(hash_of(path)) for path in paths]
 
 
 def is_up_to_date(outputs: Sequence[str], made_from: Iterable[str]) -> bool:

@@ -22,6 +22,7 @@ from rso.studies.loading import shipped
 from rso.studies.plan import Plan
 from rso.studies.search import across_tasks
 from rso.workflow import jobs, receipts
+from rso.workflow.analyst import Analyst
 from rso.workflow.backlog import Backlog
 from rso.workflow.batches import Siblings
 
@@ -66,6 +67,7 @@ class Run:
     say: Callable[[str], None]
     snakefile_folder: Path
     siblings: Siblings = field(default_factory=Siblings)
+    analyst: Analyst = field(default_factory=Analyst)
     _inputs_at_start: dict[str, list[str]] = field(default_factory=dict)
     _packs_started: set[str] = field(default_factory=set)
 
@@ -218,6 +220,11 @@ class Run:
             return True
         made_from = [*_contents(job), *self._recipe(job)]
         return not receipts.is_up_to_date(job.outputs, made_from)
+
+    def begin(self) -> None:
+        """Before any job is planned, while this process is small and cheap to fork."""
+        if self.options.threads > 1:
+            self.analyst.start()
 
     def before(self, job: Job) -> None:
         """Snakemake is about to delete the job's outputs."""

@@ -72,7 +72,7 @@ def built(gain, names=None, scale=1.0, draw=False):
             1,
             "Your operator mine shares place 1 of 4. It is better than Bellman in all 6 contests "
             "and worse in none. After equal tuning, all 3 operators beat Bellman more often",
-            "With tiles: yes. With DQN: yes.",
+            "With tiles, yes: RSO is better in all 4 comparisons and worse in none. With DQN, yes",
             "Yes. Under noise, the lead is larger in all 6 comparisons and smaller in none. "
             "The clearest growth is 15.0 (",
             "Yes. Against β = 1, a random β of the same mean is better in all 6 contests and "
@@ -82,7 +82,7 @@ def built(gain, names=None, scale=1.0, draw=False):
             -1,
             "Your operator mine shares place 2 of 4. It is better than Bellman in none of the 6 "
             "contests and worse in 6. After equal tuning, no operator beats Bellman",
-            "With tiles: no. With DQN: no.",
+            "With tiles, no: RSO is better in none of the 4 comparisons and worse in 4. With DQN, ",
             "No. Under noise, the lead is larger in none of the 6 comparisons and smaller in 6. "
             "The clearest fall is 15.0 (",
             "No. Against β = 1, a random β of the same mean is better in none of the 6 contests "
@@ -117,7 +117,8 @@ def test_answers_are_kept_apart_by_learner():
     )
     assert "1 of the 3 operators beats Bellman more often than it loses" in answer
     assert "RSO (β = 1) comes first. It is better than Bellman in 2 of the 6 contests" in answer
-    assert survives.startswith("With tiles: no. With DQN: only in places.")
+    assert answer.endswith("With a table and tiles, no operator is shown to beat Bellman.")
+    assert survives.startswith("With tiles, no:") and "With DQN, only in places:" in survives
     assert "is 20.0 (" in survives and "steps, for RSO (β = 1) with DQN on Acrobot-v1" in survives
     assert grows.startswith("No.") and random.startswith("No.")
 

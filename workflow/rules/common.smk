@@ -6,12 +6,14 @@ from rso.workflow import process
 
 process.prepare()
 
-from rso.workflow.internals import attach, call, refusing
+from rso.workflow.internals import attach, caller, refusing
 
 RUN = attach(workflow, config)
 PUBLISHED = RUN.data_file("config/published.csv")
 
-# One analysis job at a time. Matplotlib is not thread-safe, and two would only share the GIL.
+# `compute` runs a function on the job's thread. `analyse` hands it to a second process, which
+# does one thing at a time, so a rule that uses it must ask for `analysts=1`.
+compute, analyse = caller(), caller(RUN.analyst.do)
 workflow.register_resource("analysts", 1)
 
 

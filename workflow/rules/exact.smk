@@ -6,9 +6,12 @@ rule yardsticks:
         table="results/yardsticks.csv",
     log:
         "logs/yardsticks.log",
+    priority: 2  # while the first trials wait for the compiler
     localrule: True
+    resources:
+        analysts=1,
     run:
-        call("rso.papers.yardsticks:write", log, output)
+        analyse("rso.papers.yardsticks:write", log, output)
 
 
 rule theory:
@@ -18,7 +21,7 @@ rule theory:
         "logs/theory.log",
     localrule: True
     run:
-        call("rso.operators.exact:write", log, output)
+        compute("rso.operators.exact:write", log, output)
 
 
 rule orchard:
@@ -32,8 +35,10 @@ rule orchard:
     log:
         "logs/orchard.log",
     localrule: True
+    resources:
+        analysts=1,
     params:
         alpha=asking(lambda: RUN.config.orchard.alpha),
         gamma=asking(lambda: RUN.config.orchard.gamma),
     run:
-        call("rso.papers.tutorial.orchard:write", log, input, output, params)
+        analyse("rso.papers.tutorial.orchard:write", log, input, output, params)

@@ -47,7 +47,7 @@ rule question:
     run:
         settings = RUN.settings(*QUESTIONS[wildcards.name])
         function = "rso.papers.extended.answer:write"
-        call(function, log, input, output, wildcards, params, settings=settings)
+        analyse(function, log, input, output, wildcards, params, settings=settings)
 
 
 rule tuned:
@@ -61,7 +61,7 @@ rule tuned:
     resources:
         analysts=1,
     run:
-        call("rso.papers.extended.tuning:write_winners", log, input, output)
+        analyse("rso.papers.extended.tuning:write_winners", log, input, output)
 
 
 rule extended_report:
@@ -78,4 +78,4 @@ rule extended_report:
     resources:
         analysts=1,
     run:
-        call("rso.papers.extended.answer:write_report", log, input, output)
+        analyse("rso.papers.extended.answer:write_report", log, input, output)

@@ -21,7 +21,7 @@ rule leaderboard_check:
         made_from=asking(lambda operator: entries.fingerprints(RUN.plan, operator)),
     run:
         operators = entries.operators(RUN.plan)[wildcards.operator]
-        call("rso.leaderboard.checks:write", log, output, operators=operators)
+        compute("rso.leaderboard.checks:write", log, output, operators=operators)
 
 
 rule leaderboard_table:
@@ -46,7 +46,9 @@ rule leaderboard_table:
         names=asking(lambda: RUN.config.names),
     run:
         variations = entries.variations(RUN.plan)
-        call("rso.leaderboard.board:write", log, input, output, params, variations=variations)
+        analyse(
+            "rso.leaderboard.board:write", log, input, output, params, variations=variations
+        )
 
 
 rule leaderboard:
@@ -72,7 +74,7 @@ rule leaderboard:
     params:
         background=asking(lambda: entries.background(RUN.plan)),
     run:
-        call("rso.leaderboard.page:write", log, input, output, params.background)
+        analyse("rso.leaderboard.page:write", log, input, output, params.background)
 
 
 rule best_agent:

@@ -23,7 +23,7 @@ rule figure:
     resources:
         analysts=1,
     run:
-        call("rso.reports.curves:write", log, input, output)
+        analyse("rso.reports.curves:write", log, input, output)
 
 
 rule table:
@@ -42,7 +42,7 @@ rule table:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.tables:write", log, input, output, wildcards)
+        analyse("rso.papers.replication.tables:write", log, input, output, wildcards)
 
 
 rule claims:
@@ -58,7 +58,7 @@ rule claims:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.judging:write", log, input, output)
+        analyse("rso.papers.replication.judging:write", log, input, output)
 
 
 rule claims_figure:
@@ -72,7 +72,7 @@ rule claims_figure:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.answer:write_picture", log, input, output)
+        analyse("rso.papers.replication.answer:write_picture", log, input, output)
 
 
 rule latex:
@@ -87,7 +87,7 @@ rule latex:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.latex:write", log, input, output)
+        analyse("rso.papers.replication.latex:write", log, input, output)
 
 
 rule paper_report:
@@ -106,4 +106,4 @@ rule paper_report:
     resources:
         analysts=1,
     run:
-        call("rso.papers.replication.report:write", log, input, output)
+        analyse("rso.papers.replication.report:write", log, input, output)

@@ -27,7 +27,7 @@ rule summarise:
         names=asking(lambda study: RUN.config.names),
     run:
         trials = RUN.finished(wildcards.study)
-        call(
+        analyse(
             "rso.reports.summary:write",
             log,
             output,
@@ -53,7 +53,7 @@ checkpoint choose:
         chooser=asking(RUN.chooser),
     run:
         function, arguments = params.chooser
-        call(function, log, input, output, **arguments)
+        analyse(function, log, input, output, **arguments)
 
 
 rule curves:
@@ -70,7 +70,7 @@ rule curves:
     resources:
         analysts=1,
     run:
-        call("rso.reports.curves:write", log, input, output)
+        analyse("rso.reports.curves:write", log, input, output)
 
 
 rule curves_by_steps:
@@ -86,7 +86,7 @@ rule curves_by_steps:
     resources:
         analysts=1,
     run:
-        call("rso.reports.curves:write", log, input, output, against="steps")
+        analyse("rso.reports.curves:write", log, input, output, against="steps")
 
 
 rule planes:
@@ -101,4 +101,6 @@ rule planes:
     resources:
         analysts=1,
     run:
-        call("rso.reports.planes:write", log, input, output, settings=RUN.settings(wildcards.study))
+        analyse(
+            "rso.reports.planes:write", log, input, output, settings=RUN.settings(wildcards.study)
+        )

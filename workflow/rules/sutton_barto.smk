@@ -22,4 +22,4 @@ rule sutton_barto:
         analysts=1,
     run:
         trials = {study: RUN.plan.trials(study) for study in BOOK}
-        call("rso.papers.sutton_barto.report:write", log, input, output, trials=trials)
+        analyse("rso.papers.sutton_barto.report:write", log, input, output, trials=trials)

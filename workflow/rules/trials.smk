@@ -17,7 +17,7 @@ rule trial:
         mem_mb=lambda wildcards, attempt: cost.megabytes([RUN.plan.trial(**wildcards)], attempt),
     run:
         trial = RUN.plan.trial(**wildcards)
-        call("rso.workflow.jobs:run_trial", log, trial=trial, siblings=RUN.siblings)
+        compute("rso.workflow.jobs:run_trial", log, trial=trial, siblings=RUN.siblings)
 
 
 rule pack:
@@ -30,4 +30,4 @@ rule pack:
         runtime=lambda wildcards, attempt: cost.minutes(RUN.pack(**wildcards), attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes(RUN.pack(**wildcards), attempt),
     run:
-        call("rso.workflow.jobs:run_pack", log, output, trials=RUN.pack(**wildcards))
+        compute("rso.workflow.jobs:run_pack", log, output, trials=RUN.pack(**wildcards))

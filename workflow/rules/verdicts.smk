@@ -19,7 +19,7 @@ rule scores_so_far:
     run:
         trials = RUN.finished(wildcards.study, int(wildcards.look))
         function = "rso.reports.summary:write_scores"
-        call(function, log, output, trials=trials, scale=params.scale, names={})
+        analyse(function, log, output, trials=trials, scale=params.scale, names={})
 
 
 checkpoint look:
@@ -39,7 +39,7 @@ checkpoint look:
         referee=asking(lambda study, look: RUN.referee(study)),
     run:
         function, arguments = params.referee
-        call(function, log, input, output, **arguments, **RUN.pairs(wildcards.study))
+        analyse(function, log, input, output, **arguments, **RUN.pairs(wildcards.study))
 
 
 rule verdicts:
@@ -57,7 +57,7 @@ rule verdicts:
         terms=asking(RUN.terms),
     run:
         pairs = RUN.pairs(wildcards.study)
-        call("rso.reports.verdicts:write", log, input, output, params.terms, pairs)
+        analyse("rso.reports.verdicts:write", log, input, output, params.terms, pairs)
 
 
 rule effects:
@@ -72,7 +72,7 @@ rule effects:
     resources:
         analysts=1,
     run:
-        call("rso.reports.effects:write", log, input, output)
+        analyse("rso.reports.effects:write", log, input, output)
 
 
 rule study_table:
@@ -87,7 +87,7 @@ rule study_table:
     resources:
         analysts=1,
     run:
-        call("rso.reports.latex:write", log, input, output)
+        analyse("rso.reports.latex:write", log, input, output)
 
 
 rule aggregate:
@@ -105,7 +105,7 @@ rule aggregate:
     params:
         references=asking(lambda study: RUN.config.reference_scores),
     run:
-        call("rso.reports.aggregate:write", log, input, output, params)
+        analyse("rso.reports.aggregate:write", log, input, output, params)
 
 
 rule sensitivity:
@@ -121,7 +121,7 @@ rule sensitivity:
     resources:
         analysts=1,
     run:
-        call("rso.reports.sensitivity:write", log, input, output)
+        analyse("rso.reports.sensitivity:write", log, input, output)
 
 
 rule tuning:
@@ -135,7 +135,7 @@ rule tuning:
     resources:
         analysts=1,
     run:
-        call("rso.reports.tuning:write", log, input, output)
+        analyse("rso.reports.tuning:write", log, input, output)
 
 
 rule study_report:
@@ -162,4 +162,4 @@ rule study_report:
     params:
         history=asking(RUN.history),
     run:
-        call("rso.reports.pages.study_page:write", log, input, output, params.history)
+        analyse("rso.reports.pages.study_page:write", log, input, output, params.history)
