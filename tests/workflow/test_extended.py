@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import yaml
 
 from tests.helpers import jobs
@@ -18,6 +19,7 @@ SMALL = {
 }
 
 
+@pytest.mark.long
 def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
     (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL))
     answered = jobs(folder.run("extended"))["question"]

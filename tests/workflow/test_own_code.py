@@ -6,8 +6,8 @@ import subprocess
 import threading
 import time
 from functools import partial
-from pathlib import Path
 
+import psutil
 import pytest
 
 from rso.storage import verified
@@ -184,15 +184,11 @@ def test_ctrl_c_ends_what_would_never_end_and_names_it(folder, stuck):
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen(command, cwd=folder.path, preexec_fn=listen, **options) as run:
         wait_until(lambda: (folder / "began0").exists() or (folder / "loaded").exists())
-        if "slow" in stuck:  # one BLAS thread, however many cores
-            (worker, *_) = (
-                c
-                for task in Path(f"/proc/{run.pid}/task").iterdir()
-                for c in (task / "children").read_text().split()
-            )
-            assert len(list(Path(f"/proc/{worker}/task").iterdir())) == 1
+        children = psutil.Process(run.pid).children()
+        threads = {each.num_threads() for each in children if "-c" in each.cmdline()}
         time.sleep(2)
         os.killpg(run.pid, signal.SIGINT)
         said = run.communicate(timeout=60)[1]  # which also waits for its workers to end
     assert (run.returncode, "Traceback" in said) == (130, False)
     assert f"Interrupted while running {stuck}" in said
+    assert threads == ({1} if "slow" in stuck else set())  # one BLAS thread, however many cores

@@ -102,5 +102,9 @@ rule planes:
         analysts=1,
     run:
         analyse(
-            "rso.reports.planes:write", log, input, output, settings=RUN.settings(wildcards.study)
+            "rso.reports.planes:write",
+            log,
+            input,
+            output,
+            settings=RUN.settings(wildcards.study),
         )
