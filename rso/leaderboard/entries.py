@@ -64,7 +64,7 @@ def variations(plan: Plan) -> dict[str, str]:
 
 def background(plan: Plan) -> dict[str, Any]:
     """What the page takes from the config."""
-    left_out = {}
+    left_out: dict[tuple[str, str], str] = {}
     for search in searches(plan.config).values():
         plan.candidates(search)
         left_out |= plan.expansion.left_out.get(search, {})

@@ -6,14 +6,12 @@ from typing import Any
 import pandas as pd
 
 from rso.leaderboard.board import DIVERGED
-from rso.leaderboard.standings import outcomes
+from rso.leaderboard.standings import OUTCOMES, outcomes
 from rso.reports.labels import ARROWS
 from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
 from rso.reports.study import Summarised
 from rso.reports.wording import number, range_of, sentence
-from rso.statistics.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
-
-_COUNTED = (BETTER, WORSE, EQUIVALENT, UNDECIDED, DIVERGED)
+from rso.statistics.verdicts import BETTER, WORSE
 
 Row = Mapping[Any, Any]
 
@@ -24,7 +22,7 @@ def of_standings(standings: pd.DataFrame, versus: str) -> Exhibit:
         "counts as a loss. The sensitivity is a share of the score, and the action gap a multiple "
         "of the baseline's. Both are medians over the contests.",
         [
-            *("Place", "Operator", *map(sentence, _COUNTED)),
+            *("Place", "Operator", *map(sentence, OUTCOMES)),
             *("Mean rank", "Sensitivity", "Action gap", "Exact check"),
         ],
         (
@@ -32,7 +30,7 @@ def of_standings(standings: pd.DataFrame, versus: str) -> Exhibit:
                 *(str(row["place"]), row["method"]),
                 *(
                     str(row[outcome]) * (row["operator"] != versus or outcome == DIVERGED)
-                    for outcome in _COUNTED
+                    for outcome in OUTCOMES
                 ),
                 *(number(row["mean_rank"]), percent(row["sensitivity"])),
                 *(_known(row["gap_ratio"]), _exact(row)),

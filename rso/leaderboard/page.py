@@ -40,7 +40,7 @@ def write(
     baseline = name_of(versus, names)
     opening = [*standings.sentences(order, versus, own), *standings.unbeaten(rows, baseline)]
 
-    style.save(picture.draw(rows, order), png, pdf, scale)
+    style.save(picture.draw(rows, order, own), png, pdf, scale)
     tabular = latex.with_key([exhibits.for_a_paper(rows, order)], scale)
     Path(tex).write_text(f"{{{_TO_FIT_A_PAGE}\n{tabular}}}\n", encoding="utf-8")
     write_table(order, ranking, scale)

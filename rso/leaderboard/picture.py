@@ -1,6 +1,7 @@
 """The leaderboard in one picture: operators down, and contests across."""
 
 import textwrap
+from collections.abc import Collection
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -27,7 +28,8 @@ _WIDTH, _HEIGHT, _LETTER = 0.42, 0.27, 0.065  # inches, of a cell and of a label
 _BETWEEN_GROUPS = 0.4  # cells
 
 
-def draw(board: pd.DataFrame, standings: pd.DataFrame) -> Figure:
+def draw(board: pd.DataFrame, standings: pd.DataFrame, own: Collection[str]) -> Figure:
+    """A user's `own` operators are named in bold."""
     versus = board["versus"].iloc[0]
     lines = standings.sort_values("operator", key=lambda ids: ids != versus, kind="stable")
     groups = board.groupby(["study", "learner", "noise"], sort=False).ngroup()
@@ -49,11 +51,13 @@ def draw(board: pd.DataFrame, standings: pd.DataFrame) -> Figure:
     _draw_cells(axis, cells)
     axis.set_xticks(columns["x"], tasks, rotation=45, rotation_mode="xtick", size=8)
     axis.set_yticks(range(len(lines)), names)
+    for label, operator in zip(axis.get_yticklabels(), lines["operator"], strict=True):
+        label.set_fontweight("bold" if operator in own else "normal")
     axis.set(xlim=(-0.5, cells["x"].max() + 0.5), ylim=(len(lines) - 0.5, -0.5))
     axis.tick_params(length=0)
     axis.spines[:].set_visible(False)
-    for _, own in columns.groupby(groups):
-        _head(axis, own)
+    for _, group in columns.groupby(groups):
+        _head(axis, group)
     baseline = lines["method"].iloc[0]
     figure.suptitle(f"Gain over {baseline} after tuning, in steps saved (↓) or return gained (↑)")
     return figure
@@ -65,8 +69,8 @@ def _draw_cells(axis: Axes, cells: pd.DataFrame) -> None:
         corner = (row.x - 0.5, row.y - 0.5)
         axis.add_artist(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white", linewidth=1.5))
         text = _short(row.score, "") if row.outcome == BASELINE else _short(row.gain, "+")
-        look = {"color": ink, "size": 7.5, "weight": "bold" if ink == "white" else "normal"}
-        axis.text(row.x, row.y, text, ha="center", va="center", in_layout=False, **look)
+        label = axis.text(row.x, row.y, text, ha="center", va="center", in_layout=False)
+        label.set(color=ink, size=7.5, weight="bold" if ink == "white" else "normal")
     for outcome, (fill, _) in _LOOKS.items():  # for the legend
         if outcome != BASELINE and outcome in set(cells["outcome"]):
             axis.fill([], [], color=fill, label=outcome)

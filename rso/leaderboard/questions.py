@@ -1,6 +1,6 @@
 """Three questions about RSO, each answered from the leaderboard's confirming seeds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -117,7 +117,7 @@ def _gains(row: Row, studies: Studies, column: str = "folder") -> np.ndarray:
     return study.gains(row[column])[: study.summary["trials"].min()]
 
 
-def _judged(rows: pd.DataFrame, samples: list[tuple[np.ndarray, ...]]) -> pd.DataFrame:
+def _judged(rows: pd.DataFrame, samples: Sequence[tuple[np.ndarray, ...]]) -> pd.DataFrame:
     """Each sample is (ours, theirs, the scores that set the margin). All share one 5% risk."""
     found = [
         judge(ours, theirs, Design([len(ours)], len(samples)), USUAL_MARGIN * abs(scores.mean()))

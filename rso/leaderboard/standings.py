@@ -9,7 +9,7 @@ from rso.leaderboard.board import BASELINE, DIVERGED
 from rso.reports.wording import counted, listing, sentence, some_of
 from rso.statistics.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
 
-OUTCOMES = (BETTER, WORSE, DIVERGED, EQUIVALENT, UNDECIDED)
+OUTCOMES = (BETTER, WORSE, EQUIVALENT, UNDECIDED, DIVERGED)
 
 
 def outcomes(board: pd.DataFrame) -> pd.Series:
@@ -76,5 +76,6 @@ def unbeaten(board: pd.DataFrame, baseline: str) -> list[str]:
 def _record(row: dict[str, Any], baseline: str) -> str:
     parts = [f"better than {baseline} in {some_of(row[BETTER], row['contests'], 'contest')}"]
     parts.append(f"worse in {row[WORSE] or 'none'}")
-    parts += [f"{word} in {row[word]}" for word in (DIVERGED, EQUIVALENT, UNDECIDED) if row[word]]
-    return listing(parts).replace(DIVERGED, "without a score")
+    parts += [f"without a score in {row[DIVERGED]}"] * bool(row[DIVERGED])
+    parts += [f"{word} in {row[word]}" for word in (EQUIVALENT, UNDECIDED) if row[word]]
+    return listing(parts)

@@ -55,11 +55,12 @@ def _serve(line: Connection) -> None:
 
 def _failure_of(work: Callable[[], None]) -> str | None:
     try:
-        return work()
+        work()
     except (RsoError, OSError) as error:
         return str(error)
     except Exception as error:  # the job's log has the traceback
         return f"{type(error).__name__}: {error}"
+    return None
 
 
 def _end_with_the_parent() -> None:

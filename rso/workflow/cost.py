@@ -9,6 +9,7 @@ from rso.store.trial import Trial
 
 _BYTES_PER_EPISODE = 32
 _PROCESS_MEGABYTES = 1000
+_SECONDS_TO_COMPILE = 2  # for each operator, with each learner and environment
 _USUAL_EPISODE = 20  # steps, to guess the size of a file under a budget in steps
 
 
@@ -35,11 +36,14 @@ def megabytes(trials: Iterable[Trial], attempt: int) -> int:
 
 
 def in_words(trials: Collection[Trial]) -> str:
-    least, most = seconds(trials, shortest=True), seconds(trials)
+    counts = Counter(trial.setting for trial in trials)
+    loops = {(s.task.environment, s.learner.name, s.operator and s.operator.code) for s in counts}
+    least, most = (
+        seconds(trials, short) + _SECONDS_TO_COMPILE * len(loops) for short in (True, False)
+    )
     time = f"up to about {_duration(most)}"
     if least < most / 2:
         time = f"from about {_duration(least)}, if episodes stay short, to {_duration(most)}"
-    counts = Counter(trial.setting for trial in trials)
     disk = sum(count * _file_bytes(setting) for setting, count in counts.items())
     return f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk"
 

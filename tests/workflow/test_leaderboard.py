@@ -61,6 +61,5 @@ def test_a_quick_look_at_the_shipped_studies(folder):
     page = re.sub('src="[^"]*"', "", (folder / "results/leaderboard.html").read_text())
     assert "A quick look" in page and "SARSA is left out with DQN" in page
     assert not re.search(r"\b(nan|None|NA)\b", page)
-    assert (
-        "the best mean score is" in (folder / "results/studies/best_agent/report.html").read_text()
-    )
+    best = (folder / "results/studies/best_agent/report.html").read_text()
+    assert "the best mean score is" in best

@@ -6,6 +6,7 @@ from rso.workflow import process
 
 process.prepare()
 
+from rso.leaderboard import entries
 from rso.workflow.internals import attach, caller, refusing
 
 RUN = attach(workflow, config)
@@ -36,6 +37,13 @@ def figure(stem, category, caption=None):
 def asking(question):
     """A function of a rule's wildcards. It may refuse, and then the run ends with its message."""
     return refusing()(lambda wildcards: question(**wildcards))
+
+
+def of_the_board(name):
+    """A file of each study on the leaderboard."""
+    return asking(
+        lambda: [f"results/studies/{study}/{name}" for study in entries.searches(RUN.config)]
+    )
 
 
 @refusing()

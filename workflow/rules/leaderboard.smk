@@ -1,14 +1,5 @@
 # Every operator against Bellman. The studies are in config/leaderboard.yaml.
 
-from rso.leaderboard import entries
-
-
-def of_the_board(name):
-    """A file of each study on the board."""
-    return asking(
-        lambda: [f"results/studies/{study}/{name}" for study in entries.searches(RUN.config)]
-    )
-
 
 rule leaderboard_check:
     output:
