@@ -33,7 +33,9 @@ def mountain_car(jax: Speed) -> Iterator[str]:
         "NumPy, vectorised over 540 trials": vectorised.measure(),
         "gymnax + JAX, tuned": jax,
         "rso, one trial at a time": ours(),
-        "rso, packed": ours(packed=True),
+        "rso, 20 seeds packed": ours(200, 20),
+        "rso, 40 seeds packed": ours(200, 40),
+        "rso, 40 seeds packed, with a user's operator": ours(200, 40, operator="cautious"),
     }
     yield "| MountainCar | Million steps/s | × plain | × JAX | Final episode length |"
     yield "|---|---|---|---|---|"
@@ -58,17 +60,16 @@ def variations() -> Iterator[str]:
         ratio = speed.rate / other.rate
         return f"| {name} | {speed.rate / 1e6:.3g} | {other_name} | {ratio:,.{2 * (ratio < 10)}f} |"
 
-    for packed, how in ((False, "one trial at a time"), (True, "packed")):
-        trials = 20 if packed else 8
-        plain = ours(trials, packed, operator="advantage", beta=0.5)
-        mine = ours(trials, packed, operator="cautious", params={"pull": 0.5})
+    for width, trials, how in ((1, 8, "one trial at a time"), (40, 80, "packed")):
+        plain = ours(trials, width, operator="advantage", beta=0.5)
+        mine = ours(trials, width, operator="cautious", params={"pull": 0.5})
         yield row(f"A user's operator with a parameter, {how}", mine, "`advantage`", plain)
-        noisy = ours(trials, packed, operator="advantage", beta=0.5, **NOISY)
+        noisy = ours(trials, width, operator="advantage", beta=0.5, **NOISY)
         yield row(f"All three noises and changed physics, {how}", noisy, "plain MountainCar", plain)
     same: dict[str, Any] = {"operator": "bellman", "protocol": "textbook", "test_episodes": 1}
     in_python = ours(1, environment="windy_gymnasium:Windy-v0", **same)
-    for packed, how in ((False, "one trial at a time"), (True, "packed")):
-        windy = ours(100, packed, environment="docs/examples/windy.py", **same)
+    for width, how in ((1, "one trial at a time"), (40, "packed")):
+        windy = ours(120, width, environment="docs/examples/windy.py", **same)
         yield row(f"A user's compiled gridworld, {how}", windy, "its gymnasium twin", in_python)
     for name, episodes in (("Acrobot-v1", 50), ("CartPole-v1", 1500)):
         speed = ours(4, environment=name, protocol="textbook", train_episodes=2000)
@@ -83,7 +84,7 @@ def tiles() -> Iterator[str]:
     speeds = {
         "A Python loop on PyFixedReps, 8 tilings": peer("fixed_reps_tiles"),
         "rso, 8 tilings": ours(8, **same),
-        "rso, 8 tilings, packed": ours(8, packed=True, **same),
+        "rso, 8 tilings, packed": ours(8, 4, **same),
         "rso, 8 tilings and λ = 0.9": ours(8, train_episodes=2000, **same | {"lambda": 0.9}),
         "rso, 16 tilings": ours(4, tilings=16, **same),
         "rso, a table with RSO": ours(8),

@@ -22,10 +22,11 @@ def setting_of(**keys: Any) -> Setting:
     return setting
 
 
-def ours(trials: int = 20, packed: bool = False, **keys: Any) -> Speed:
+def ours(trials: int = 20, width: int = 1, **keys: Any) -> Speed:
+    """`width` trials run side by side."""
     setting = setting_of(**{"operator": "rso_stochastic", "protocol": "published", **keys})
-    batches = [range(trials)] if packed else [range(seed, seed + 1) for seed in range(trials)]
-    Batch(setting, batches[0][next(setting.batches(len(batches[0])))]).advance(0)  # compiles
+    batches = [range(first, first + width) for first in range(0, trials, width)]
+    Batch(setting, batches[0]).advance(0)  # compiles
     started = time.process_time()
     results = [result for batch in batches for result in run(setting, batch)]
     seconds = time.process_time() - started

@@ -80,7 +80,9 @@ def paper(peer: Speed) -> Iterator[str]:
         (blank := Path(folder, "Snakefile")).write_text("")
         empty = min(snakemake(folder, "--cores=8", snakefile=blank) for _ in range(5))
     yield from ("| Stage of `all` | CPU s |", "|---|---|")
-    yield from (f"| {stage.capitalize()} | {time:.1f} |" for stage, time in seconds.items())
+    yield from (
+        f"| {stage[0].upper() + stage[1:]} | {time:.1f} |" for stage, time in seconds.items()
+    )
     in_turn = sum(time for stage, time in seconds.items() if stage not in FREE_OF_THE_GIL)
     yield f"| Of these, taking turns at the main process's GIL | {in_turn:.1f} |"
     yield from ("", *HEADER)
@@ -91,16 +93,16 @@ def paper(peer: Speed) -> Iterator[str]:
     eight = cold("all", "--cores=8")
     turns = [(cold("all", "--cores=2"), cold("all", "--cores=1")) for _ in range(3)]
     two, one = (sorted(runs)[1] for runs in zip(*turns, strict=True))
-    kernels = f"{eight.cpu / seconds['learning']:.2f} × the CPU of its kernels"
-    yield eight.row("`all`, `--cores 8`", f"{rate(eight)}; {kernels}")
+    yield eight.row("`all`, `--cores 8`", rate(eight))
     yield two.row(
         "`all`, `--cores 2`, median of 3", f"{one.wall / two.wall:.2f} × one core's speed"
     )
     yield one.row("`all`, `--cores 1`, median of 3")
     packed = cold("all", "--cores=8", "--config", "trials_per_job=100")
-    yield packed.row("`all`, packed", rate(packed))
-    yield empty.row("An empty Snakefile, best of 5")
-    yield idle.row("Nothing to do, best of 5", f"{idle.wall / empty.wall:.2f} × the empty one")
+    yield packed.row("`all`, `trials_per_job=100`", rate(packed))
+    yield idle.row(
+        "Nothing to do, best of 5", f"{idle.wall / empty.wall:.2f} × an empty Snakefile's time"
+    )
 
 
 def python_environment() -> Iterator[str]:

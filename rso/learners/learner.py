@@ -39,7 +39,7 @@ class Cost(NamedTuple):
 class Learner(Part):
     name: ClassVar[str]
     takes_operator: ClassVar[bool] = False
-    widths: ClassVar[tuple[int, ...]] = (20, 4, 1)  # the numbers of lanes worth compiling for
+    widths: ClassVar[tuple[int, ...]] = (40, 20, 4, 1)  # the numbers of lanes worth compiling for
     budget: ClassVar[Mapping[str, int]] = {}  # its own defaults for keys of the budget
     highest_alpha: ClassVar[float] = 1.0
 
