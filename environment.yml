@@ -9,6 +9,7 @@ dependencies:
   - matplotlib-base=3.11
   - numba=0.68
   - numpy>=2.4,<3
+  - psutil>=6
   - pydantic>=2.12,<3
   - pytest=9
   - pytest-xdist=3

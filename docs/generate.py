@@ -26,12 +26,15 @@ from rso.reports.wording import number
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", DOCS / "findings.md"]
 BLOCK = re.compile(r"(<!-- From docs/templates/(\S+) -->\n).*?(<!-- End -->)", re.DOTALL)
-QUESTIONS = "tuning claims audit original epsilon beta sensitivity environments theory planes"
+QUESTIONS = [
+    *("claims", "tuning", "audit", "original", "epsilon", "beta", "sensitivity"),
+    *("environments", "theory", "planes", "reinforce"),
+]
 FIGURES = {
     "figure1.png": "figure1.png",
     "leaderboard.png": "leaderboard.png",
     "best_agent.png": "studies/best_agent/effects.png",
-    **{f"{name}.png": f"extended/{name}.png" for name in [*QUESTIONS.split(), "reinforce"]},
+    **{f"{name}.png": f"extended/{name}.png" for name in QUESTIONS},
 }
 
 
@@ -79,7 +82,8 @@ def filled(text: str, only: str = "") -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.globals.update(table=table, words=words, measured=measured, replication=answer)
+    templates.globals.update(table=table, words=words, measured=measured)
+    templates.globals.update(replication=answer, questions=QUESTIONS)
     templates.filters.update(interval=interval, number=number, markdown=markdown)
 
     def block(found: re.Match[str]) -> str:

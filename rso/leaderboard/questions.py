@@ -74,15 +74,10 @@ def noise(rsos: pd.DataFrame, baselines: pd.DataFrame, studies: Studies) -> Answ
         for row in rows.to_dict("records")
     ]
     rows = _judged(rows, samples)
-    findings = [
-        f"{sentence(_in_a_word(rows))}. Under noise, the lead is "
-        f"{_tally(rows, 'larger', 'smaller', 'comparison')}.",
-        *_clearest(rows, BETTER, "growth"),
-        *_clearest(rows, WORSE, "fall"),
-    ]
+    tally = f"Under noise, the lead is {_tally(rows, 'larger', 'smaller', 'comparison')}."
     return Answer(
         "Does RSO's lead grow with noise, as its authors argue?",
-        findings if len(rows) else [UNTESTED],
+        _findings(rows, tally, "growth", "fall"),
         _exhibit(rows, "RSO's gain over Bellman under noise, less its gain without noise."),
         rows,
     )
@@ -97,15 +92,10 @@ def randomness(board: pd.DataFrame, studies: Studies) -> Answer:
         for row in rows.to_dict("records")
     ]
     rows = _judged(rows, samples)
-    findings = [
-        f"{sentence(_in_a_word(rows))}. Against β = 1, a random β of the same mean is "
-        f"{_tally(rows, 'better', 'worse', 'contest')}.",
-        *_clearest(rows, BETTER, "gain"),
-        *_clearest(rows, WORSE, "loss"),
-    ]
+    tally = _tally(rows, "better", "worse", "contest")
     return Answer(
         "Does a random β ever beat a constant one?",
-        findings if len(rows) else [UNTESTED],
+        _findings(rows, f"Against β = 1, a random β of the same mean is {tally}.", "gain", "loss"),
         _exhibit(rows, "The gain of a random β over β = 1, each at its own tuned setting."),
         rows,
     )
@@ -129,6 +119,13 @@ def _judged(rows: pd.DataFrame, samples: Sequence[tuple[np.ndarray, ...]]) -> pd
         low=[each.gain.low for each in found],
         high=[each.gain.high for each in found],
     )
+
+
+def _findings(rows: pd.DataFrame, tally: str, up: str, down: str) -> list[str]:
+    if rows.empty:
+        return [UNTESTED]
+    examples = [*_clearest(rows, BETTER, up), *_clearest(rows, WORSE, down)]
+    return [f"{sentence(_in_a_word(rows))}. {tally}", *examples]
 
 
 def _in_a_word(rows: pd.DataFrame) -> str:

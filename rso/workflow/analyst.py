@@ -3,6 +3,7 @@
 They hold the GIL, as compiling and scheduling do. In a process of their own they use another core.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,7 @@ class Analyst:
         """Call this before any job runs: a fork would copy the locks that a job holds."""
         if not self._line:
             self._line, far = multiprocessing.Pipe()
+            gc.freeze()  # or each collection would copy the memory that both processes share
             fork = multiprocessing.get_context("fork")
             fork.Process(target=_serve, args=[far], daemon=True).start()
             far.close()

@@ -1,0 +1,41 @@
+"""The docs' links, and the writer of their measured parts."""
+
+import re
+import runpy
+
+import pytest
+
+from tests.helpers import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("[cd]*/*.md")]
+GENERATE = runpy.run_path(str(ROOT / "docs/generate.py"))
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+    targets = [(page.parent / file if file else page, anchor) for file, anchor in links]
+    assert [t for t, a in targets if not t.exists() or (a and a not in anchors(t))] == []
+
+
+def test_the_readmes_speeds_are_those_of_the_performance_page():
+    text = (ROOT / "README.md").read_text()
+    altered = re.sub(r"One trial learns [\d.]+", "One trial learns 99", text)
+    assert altered != text
+    assert GENERATE["filled"](altered, only="speed.md.jinja") == text
+
+
+def test_a_quick_look_never_reaches_the_docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "README.md").read_text()
+    with pytest.raises(SystemExit, match="is missing"):
+        GENERATE["filled"](text)
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/leaderboard.csv").write_text("quick_look,operator\nscale=0.1,bellman\n")
+    with pytest.raises(SystemExit, match="is a quick look"):
+        GENERATE["filled"](text)
