@@ -94,7 +94,7 @@ def for_a_paper(board: pd.DataFrame, standings: pd.DataFrame) -> Exhibit:
     } | {"All": rows}
     names = standings.set_index("operator")["method"]
     return Exhibit.of(
-        f"On how many tasks each operator is better / worse than {names.get(versus, versus)}, "
+        f"On how many tasks each operator is better/worse than {names.get(versus, versus)}, "
         f"after equal tuning, on {range_of(board['seeds'].dropna().astype(int))} fresh seeds. "
         "Diverging counts as worse. On the other tasks it is equivalent or undecided. A dash "
         "means that it was not run.",
@@ -110,7 +110,7 @@ def for_a_paper(board: pd.DataFrame, standings: pd.DataFrame) -> Exhibit:
 
 
 def _score(rows: pd.DataFrame) -> str:
-    return f"{rows['wins'].sum()} / {rows['losses'].sum()}" if len(rows) else "–"
+    return f"{rows['wins'].sum()}/{rows['losses'].sum()}" if len(rows) else "–"
 
 
 def _known(value: float) -> str:

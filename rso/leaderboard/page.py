@@ -14,7 +14,7 @@ from rso.reports.study import Summarised, by_name
 from rso.reports.wording import listing
 from rso.studies.naming import name_of
 
-_TO_FIT_A_PAGE = r"\small\setlength{\tabcolsep}{3pt}%"
+_TO_FIT_A_PAGE = r"\small\setlength{\tabcolsep}{4pt}%"
 _OF_A_QUESTION = ["question", "operator", "learner", "environment", "noise", "verdict", "gain"]
 
 

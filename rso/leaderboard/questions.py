@@ -78,7 +78,7 @@ def noise(rsos: pd.DataFrame, baselines: pd.DataFrame, studies: Studies) -> Answ
     return Answer(
         "Does RSO's lead grow with noise, as its authors argue?",
         _findings(rows, tally, "growth", "fall"),
-        _exhibit(rows, "RSO's gain over Bellman under noise, less its gain without noise."),
+        _exhibit(rows, "RSO's gain under noise less its gain without. Better means that it grew."),
         rows,
     )
 

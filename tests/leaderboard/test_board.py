@@ -107,7 +107,7 @@ def test_every_answer_follows_the_sign_of_the_scores(sign, opening, survives, gr
     assert set(mine["rank"]) == {1 if sign > 0 else 4}
     assert set(rows["tuned"]) == {"α = 0.2"}
     assert rows["sensitivity"].tolist() == pytest.approx([10] * 24)
-    record = "6 / 0" if sign > 0 else "0 / 6"
+    record = "6/0" if sign > 0 else "0/6"
     assert re.search(rf"^mine & .* & {record} \\\\$", Path("b.tex").read_text(), re.MULTILINE)
 
 

@@ -103,7 +103,7 @@ def test_a_follow_up_with_changed_keys_gets_every_output(tmp_path):
     for words in (
         "A &lt;b&gt; &amp; co is undecided",
         "60 episodes",
-        "α = 0.",
+        "α\u00a0=\u00a00.",
         "explosive diverged at",
     ):
         assert words in page

@@ -15,8 +15,8 @@ from rso.reports.wording import number, some_of
 def _on_alpha_and_gamma(claim: pd.Series) -> str:
     return {
         judging.SUPPORTED: f"That holds: no such change gains as much as {LITTLE:.0%}.",
-        judging.CONTRADICTED: f"That is wrong. Take {LITTLE:.0%} of a score as little: one such "
-        f"change gains {number(-claim['effect'])} steps more than that.",
+        judging.CONTRADICTED: f"That is wrong. We count a gain of up to {LITTLE:.0%} as little, "
+        f"and one such change exceeds that limit by {number(-claim['effect'])} steps.",
     }.get(claim["verdict"], "These trials do not settle that.")
 
 

@@ -65,7 +65,7 @@ def answer(evidence: Evidence) -> Answer:
     findings = [
         f"Other hyperparameters {'can explain it' if found else 'are not shown to explain it'}: on "
         f"fresh seeds, we get all three scores from {some_of(len(found), count, 'candidate')}.",
-        f"{closest(table)} It was picked on these seeds, which flatters it a little.",
+        f"{closest(table)} It was picked on these seeds, so luck may have helped it.",
         f"The candidates are the closest of {searched} settings, searched on "
         f"{counted(search.summary['trials'].min(), 'seed')}. They are no proof: many settings can "
         "give similar scores, and the original's program may differ in ways that we did not "

@@ -47,7 +47,8 @@ def of_verdicts(verdicts: pd.DataFrame) -> list[str]:
     wins = (verdicts["verdict"] == BETTER).groupby(verdicts["method"], sort=False).mean()
     ahead = wins.index[wins == wins.max()]
     if not wins.max():
-        best = f"No operator is shown to beat {baseline}."
+        beyond = " by more than the margin" * (EQUIVALENT in counts)
+        best = f"No operator is shown to beat {baseline}{beyond}."
     elif len(ahead) > MOST_NAMED:
         best = f"{len(ahead)} operators each win {wins.max():.0%} of their comparisons."
     else:
