@@ -103,7 +103,7 @@ def test_verdicts_follow_each_tasks_direction(made_up, difference, verdicts, sen
     ("difference", "sentence"),
     [
         (-20, "RSO wins most often: in both comparisons."),
-        (20, "No operator is shown to beat Bellman."),
+        (20, "No operator is shown to beat Bellman by more than the margin."),
     ],
 )
 def test_many_verdicts_are_counted(made_up, difference, sentence):
