@@ -36,6 +36,8 @@ def some_of(count: int, total: int, noun: str) -> str:
     """all 7 scores, 2 of the 7 scores, none of the 7 scores."""
     if count == total:
         return {1: f"the one {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
+    if total == 1:
+        return f"no {noun}"
     return f"{count or 'none'} of the {counted(total, noun)}"
 
 
