@@ -8,7 +8,6 @@ from rso.errors import RsoError
 from rso.keys import explain
 from rso.operators import exact
 from rso.operators.catalog import Definition, single
-from rso.operators.vetting import vet
 
 
 def main(operator: str, beta: str, params: list[str]) -> int:
@@ -19,9 +18,7 @@ def main(operator: str, beta: str, params: list[str]) -> int:
         raise RsoError(explain(error)) from None
     if reason := checked.outside_conditions:
         print(f"β = {checked.beta} is outside RSO's conditions, as {reason}.")
-    for actions in exact.ACTIONS:
-        vet(checked, actions)
-    table = exact.check(checked)
+    table = exact.vet_and_check(checked)
     shown = table.drop(columns=table.filter(like="preserves"))
     print(shown.to_string(index=False, float_format="{:.3g}".format), end="\n\n")
     print(f"Values: {_values(table)}\nPolicy: {_policy(table)}")

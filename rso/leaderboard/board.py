@@ -9,6 +9,7 @@ from rso.reports import tuning
 from rso.reports.labels import describe, swept_keys
 from rso.reports.quick_look import write_table
 from rso.reports.study import Summarised, read_table
+from rso.reports.verdicts import gains
 from rso.statistics.estimates import DIRECTION
 from rso.studies.naming import name_of
 
@@ -41,10 +42,10 @@ def rows_of(study: Summarised, search: Summarised, names: Mapping[str, str]) -> 
     rows = _contests(study, names).merge(entered, on="learner")
     rows = rows.merge(_effort(search), "left", _IDENTITY).merge(scores, "left", _IDENTITY)
     rows = rows.merge(judged, "left", "folder").dropna(subset=["settings", "folder"], how="all")
-    ran, gains = rows["folder"].notna(), rows["score"] * rows["better"].map(DIRECTION)
+    ran, merit = rows["folder"].notna(), rows["score"] * rows["better"].map(DIRECTION)
     return rows.assign(
         verdict=rows["verdict"].fillna(ran.map({True: BASELINE, False: DIVERGED})),
-        rank=gains.groupby(rows["contest"]).rank("min", ascending=False, na_option="bottom"),
+        rank=merit.groupby(rows["contest"]).rank("min", ascending=False, na_option="bottom"),
         method=[row.method.removesuffix(f" with {row.learner_name}") for row in rows.itertuples()],
         study=study.name,
     )
@@ -112,10 +113,5 @@ def write(
 def read(table: str) -> pd.DataFrame:
     """With each difference also as a `gain`, where higher is better, from `low` to `high`."""
     rows = read_table(table)
-    signs = rows["better"].map(DIRECTION)
-    ends = rows[["ci_low", "ci_high"]].mul(signs, axis=0)
-    return rows.assign(
-        gain=rows["difference"] * signs + 0.0,
-        low=ends.min(axis=1),
-        high=ends.max(axis=1),
-    )
+    found = gains(rows)
+    return rows.assign(gain=found["mean"] + 0.0, low=found["low"], high=found["high"])

@@ -6,7 +6,6 @@ import pandas as pd
 
 from rso.operators import exact
 from rso.operators.operator import Operator
-from rso.operators.vetting import vet
 
 
 def write(operators: Mapping[str, Operator], table: str) -> None:
@@ -15,9 +14,7 @@ def write(operators: Mapping[str, Operator], table: str) -> None:
 
 
 def _checked(operator: Operator) -> dict[str, object]:
-    for actions in exact.ACTIONS:
-        vet(operator, actions)
-    found = exact.check(operator)
+    found = exact.vet_and_check(operator)
     return {
         "preserves_values": found["preserves_values"].all(),
         "optimal_policies": found["optimal_policies"].sum(),

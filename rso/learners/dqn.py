@@ -84,17 +84,20 @@ class Dqn(ValueLearner):
         return super().settled(task, operator)
 
     def _check_operator(self, task: Task, operator: Operator) -> None:
-        lead = f"operator {operator.target} does not go with learner {self.name}:"
         if uses(operator.function, "next_action"):
-            raise Unsuited(
-                f"{lead} it uses `next_action`, but an older policy chose the action that followed "
-                "a replayed step. Average over the actions, as expected_sarsa does."
+            raise self.refuse(
+                f"operator {operator.target}",
+                "it uses `next_action`, but an older policy chose the action that followed a "
+                "replayed step. Average over the actions, as expected_sarsa does.",
+                Unsuited,
             )
         if uses(operator.function, "same_state") and not task.facts.is_discrete:
-            raise Unsuited(
-                f"{lead} it uses `same_state`, but a network does not cut {task.environment}'s "
+            raise self.refuse(
+                f"operator {operator.target}",
+                f"it uses `same_state`, but a network does not cut {task.environment}'s "
                 "observations into cells, so two states are almost never the same. "
-                "persistent_advantage is the form of the consistent operator that needs no cells."
+                "persistent_advantage is the form of the consistent operator that needs no cells.",
+                Unsuited,
             )
 
     def _check_size(self, task: Task) -> None:

@@ -82,8 +82,8 @@ class Learner(Part):
         """As in a test episode."""
         return int(random.choice(np.flatnonzero(~(preferences < preferences.max()))))
 
-    def refuse(self, what: str, reason: str) -> RsoError:
-        return RsoError(f"{what} does not go with learner {self.name}: {reason}")
+    def refuse(self, what: str, reason: str, kind: type[RsoError] = RsoError) -> RsoError:
+        return kind(f"{what} does not go with learner {self.name}: {reason}")
 
     def refuse_counting_updates(self) -> None:
         if self.alpha_schedule == "robbins_monro":

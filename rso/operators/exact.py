@@ -15,9 +15,9 @@ from rso.compiled.randomness import streams
 from rso.operators.catalog import DISTINCT, Definition, single
 from rso.operators.operator import Constants, Operator
 from rso.operators.problems import Problem, families, value_iteration
+from rso.operators.vetting import vet
 from rso.usercode.activity import blamed, concerning, patiently
 
-ACTIONS = (2, 3, 4)  # as the problems have
 SWEEPS = 20_000
 TOLERANCE = 1e-6  # of the rewards' scale
 
@@ -151,6 +151,13 @@ def check(operator: Operator) -> pd.DataFrame:
                 )
                 rows.append({"variation": name, "problem": family} | _summary(found))
     return pd.DataFrame(rows)
+
+
+def vet_and_check(operator: Operator) -> pd.DataFrame:
+    """For an operator that may be a user's, so that a fault in it gets a clear message."""
+    for actions in (2, 3, 4):  # as the problems have
+        vet(operator, actions)
+    return check(operator)
 
 
 def _summary(found: pd.DataFrame) -> dict[str, Any]:

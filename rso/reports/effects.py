@@ -15,9 +15,9 @@ from rso.reports.labels import describe, swept_keys
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.selection import METHOD, leaders
 from rso.reports.study import Summarised, read_table
-from rso.reports.verdicts import baseline_name
+from rso.reports.verdicts import baseline_name, gains
 from rso.reports.wording import with_interval
-from rso.statistics.estimates import DIRECTION, Estimate
+from rso.statistics.estimates import Estimate
 from rso.statistics.verdicts import judge_together
 
 MAX_ROWS = 240
@@ -106,8 +106,9 @@ def exhibit(rows: pd.DataFrame, caption: str, *header: str) -> Exhibit:
 
 def in_order(verdicts: pd.DataFrame) -> pd.DataFrame:
     """Task by task, the largest gain first."""
-    gains = verdicts["difference"] * verdicts["better"].map(DIRECTION)
-    order = pd.DataFrame({"task": verdicts["task"].factorize()[0], "cost": -gains})
+    order = pd.DataFrame(
+        {"task": verdicts["task"].factorize()[0], "cost": -gains(verdicts)["mean"]}
+    )
     return verdicts.loc[order.sort_values(["task", "cost"], kind="stable").index]
 
 
@@ -123,16 +124,12 @@ def of_verdicts(study: Summarised, verdicts: pd.DataFrame) -> pd.DataFrame:
     rows = in_order(verdicts)
     if len(rows) > MAX_ROWS:
         rows = rows.drop_duplicates(["task", *METHOD])
-    signs = rows["better"].map(DIRECTION)
-    ends = rows[["ci_low", "ci_high"]].mul(signs, axis=0)
     units = rows["better"].map({"lower": "Steps saved", "higher": "Return gained"})
     return rows.assign(
         panel=rows["task_name"],
         axis=units.astype(str) + " against " + baseline_name(rows),
         label=rows["folder"].map(setting_names(study)),
-        mean=rows["difference"] * signs,
-        low=ends.min(axis=1),
-        high=ends.max(axis=1),
+        **gains(rows),
     )
 
 

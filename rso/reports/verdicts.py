@@ -58,6 +58,15 @@ def _note(ours: np.ndarray, theirs: np.ndarray, better: str) -> str:
     return "; ".join(diverged)
 
 
+def gains(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Each difference as a `mean` from `low` to `high`, signed so that higher is better."""
+    signs = verdicts["better"].map(DIRECTION)
+    ends = verdicts[["ci_low", "ci_high"]].mul(signs, axis=0)
+    return pd.DataFrame(
+        {"mean": verdicts["difference"] * signs, "low": ends.min(axis=1), "high": ends.max(axis=1)}
+    )
+
+
 def baseline_name(verdicts: pd.DataFrame) -> str:
     """Without its learner, where there are several."""
     names = verdicts["versus_method"]
