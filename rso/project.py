@@ -21,6 +21,26 @@ workflow.default_target = "all"
 """
 
 
+def check_rules(rules: Path) -> None:
+    """Refuse a folder of rules unless it, and any rso beside it, match the rso that is running."""
+    checkout = rules.resolve().parents[1]
+    if checkout == SHIPPED:
+        return
+    is_same = _sources(rules, "*.smk") == _sources(SHIPPED / "workflow/rules", "*.smk")
+    if (checkout / "rso/__init__.py").exists():
+        is_same = is_same and _sources(checkout / "rso", "*.py") == _sources(_PACKAGE, "*.py")
+    if not is_same:
+        raise RsoError(
+            f"the code in {checkout} differs from the installed rso, in {_PACKAGE}. "
+            f"To run that code, use `pip install --editable {checkout}`. "
+            "To run the installed code, use a folder made by `rso init`."
+        )
+
+
+def _sources(folder: Path, pattern: str) -> dict[Path, bytes]:
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob(pattern)}
+
+
 def init(folder: Path) -> list[Path]:
     """Write a study folder, and return the files that were there already and were left alone."""
     files = {Path("Snakefile"): _SNAKEFILE.encode()}

@@ -43,6 +43,7 @@ class Folder:
 
     def __init__(self, path, own_code=False):
         self.path, self.own_code = Path(path), own_code
+        self.snakefile = ROOT / "Snakefile"
         self.path.mkdir(parents=True, exist_ok=True)
         if own_code:
             shutil.copy(ROOT / "Snakefile", self.path)
@@ -61,7 +62,7 @@ class Folder:
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
         if (self / "mine.yaml").exists():
             command += ["--configfile", "mine.yaml"]
-        return command if self.own_code else [*command, "--snakefile", str(ROOT / "Snakefile")]
+        return command if self.own_code else [*command, "--snakefile", str(self.snakefile)]
 
     def run(self, *arguments, cores=2, ok=True, env=None, cold=False, before=None):
         command = self.command(*arguments, cores=cores)

@@ -4,7 +4,6 @@ scheduler: greedy
 scheduler-subsample: 64
 max-checksum-file-size: 50000  # trial files are checked when they are read
 rerun-incomplete: true
-rerun-triggers: [mtime, code, params]  # not `input`: a study's inputs are its unfinished trials
 nolock: true  # the workflow takes its own lock, which needs no --unlock after a crash
 # All but the source cache, which Snakemake would keep in a home folder that may be read-only.
 shared-fs-usage: [persistence, input-output, software-deployment, sources, storage-local-copies]

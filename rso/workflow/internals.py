@@ -20,13 +20,13 @@ from snakemake.logging import logger
 from snakemake.utils import update_config
 
 from rso.errors import RsoError
-from rso.project import WORKFLOW
+from rso.project import check_rules
 from rso.studies.layers import Layer
 from rso.studies.loading import default_layer, ours_alone, plan_of, shipped
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
-from rso.workflow import jobs, slurm
+from rso.workflow import checkpoints, jobs, slurm
 from rso.workflow.console import Console
 from rso.workflow.run import Job, Options, Run
 
@@ -58,6 +58,8 @@ def caller(do: Callable[[Callable[[], None]], None] = operator.call) -> Callable
 @refusing()
 def attach(workflow: Any, config: dict[str, Any]) -> Run:
     """`config` is the Snakefile's own, which a `module` replaces."""
+    rules = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
+    check_rules(rules)
     folder = Path(workflow.main_snakefile).absolute().parent
     default_file = shipped("config/config.yaml", folder)
     defaults = default_layer(folder)
@@ -72,7 +74,7 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     run = Run(make_plan, lambda: _options(workflow), logger.warning, folder)
     _stop_on_ctrl_c(workflow)
     if workflow.is_main_process:
-        snakemake.workflow.DAG = _dag_for(run)
+        snakemake.workflow.DAG = _dag_for(run, rules)
         output = workflow.output_settings
         logger.addFilter(
             Console(lambda: run.backlog.notes(), lambda: output.dryrun or output.verbose)
@@ -116,7 +118,9 @@ def _options(workflow: Any) -> Options:
     )
 
 
-def _dag_for(run: Run) -> type[DAG]:
+def _dag_for(run: Run, rules: Path) -> type[DAG]:
+    ours = partial(_as_our_job, rules=f"{rules}/")
+
     class ContentDAG(DAG):
         """Snakemake judges by dates. For our rules, `run` judges by content."""
 
@@ -126,11 +130,20 @@ def _dag_for(run: Run) -> type[DAG]:
                 _tune_scheduler(self.workflow)
                 run.begin()
 
+        async def init(self, *arguments: Any, **keywords: Any) -> None:
+            # A study's inputs are its unfinished trials, so they change with every run.
+            persistence = self.workflow.persistence
+            changed = persistence.input_changed
+            persistence.input_changed = lambda job, **file: (
+                () if ours(job) else changed(job, **file)
+            )
+            await super().init(*arguments, **keywords)
+
         async def update_needrun(self, create_inventory: bool = False) -> None:
             with refusing():
                 backlog = run.backlog  # which waits for other runs, before any file is judged
                 for job in self.jobs:
-                    if self._is_undecided(job) and (ours := _ours(job)) and run.is_outdated(ours):
+                    if self._is_undecided(job) and (own := ours(job)) and run.is_outdated(own):
                         self.forcefiles.update(job.output)
                 if run.options.acts and backlog.bring_back():
                     self.workflow.iocache.clear()
@@ -143,34 +156,35 @@ def _dag_for(run: Run) -> type[DAG]:
                 or not self.forcefiles.isdisjoint(job.output)
             ):
                 return False
-            return not any(file.flags.get("checkpoint_target") for file in job.input)
+            return not checkpoints.awaited_by(job)
+
+        async def update_checkpoint_dependencies(self, jobs: Any = None) -> bool:
+            return await checkpoints.resolve(self, jobs)
 
         async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
-            if not _ours(job):
+            if not ours(job):
                 await super().check_output_mtime(job, expanded_output)
 
         def register_running(self, jobs: Any) -> None:
             if run.options.acts:
-                for ours in filter(None, map(_ours, jobs)):
-                    run.before(ours)
+                for own in filter(None, map(ours, jobs)):
+                    run.before(own)
             super().register_running(jobs)
 
         async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
-            if ours := _ours(job):
-                run.after(ours)
+            if own := ours(job):
+                run.after(own)
             return await super().finish(job, update_checkpoint_dependencies)
 
     return ContentDAG
 
 
-def _ours(job: Any) -> Job | None:
-    if job.is_group() or not job.output or not str(job.rule.snakefile).startswith(_RULES):
+def _as_our_job(job: Any, rules: str) -> Job | None:
+    """Describe a job of our rules, which lie in the folder `rules`. Give None for a user's job."""
+    if job.is_group() or not job.output or not str(job.rule.snakefile).startswith(rules):
         return None
     inputs, outputs = (list(map(str, files)) for files in (job.input, job.output))
     return Job(inputs, outputs, dict(job.params.items()), dict(job.wildcards.items()))
-
-
-_RULES = str(Path(WORKFLOW).parent)
 
 
 def _tune_scheduler(workflow: Any) -> None:
