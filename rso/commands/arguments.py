@@ -16,7 +16,7 @@ from rso.studies.reading import read_text
 
 
 def assignments(entries: Iterable[str]) -> dict[str, Any]:
-    """From `KEY=VALUE` entries, where each value is YAML."""
+    """Read `KEY=VALUE` entries, where each value is YAML."""
     found: dict[str, Any] = {}
     for entry in entries:
         if "=" not in entry:
@@ -26,24 +26,32 @@ def assignments(entries: Iterable[str]) -> dict[str, Any]:
 
 
 def plans(configfiles: Sequence[str], config: Sequence[str]) -> list[Plan]:
-    """Of the folder's own config, of each file over it, and of all the files together."""
+    """Plan the folder's own config, each file over it, and all the files together.
+
+    Each is planned with and without `config`, which therefore only ever adds trials.
+    """
     if not Path("results").is_dir():
         raise RsoError("there is no results/ here. Run this in the study folder.")
     snakefile = Path("Snakefile").read_text(encoding="utf-8") if Path("Snakefile").exists() else ""
     named = re.findall(r"""^configfile:\s*["'](.+?)["']""", snakefile, re.MULTILINE)
     own = [ours_alone(Layer.read(file)) for file in named]
     defaults, files = default_layer(), list(map(Layer.read, configfiles))
-    stacks = [files, *([file] for file in files if len(files) > 1)]
-    stacks = [[*stack, Layer(assignments(config))] for stack in stacks]
+    stacks = [files]
+    if len(files) > 1:
+        stacks += [[file] for file in files]
+    if files:
+        stacks.append([])
+    if config:
+        stacks = [[*stack, Layer(assignments(config))] for stack in stacks] + stacks
     found = [plan_of(defaults, [*own, *stacks[0]])]
-    for stack in [*stacks[1:], []] if configfiles or config else []:
+    for stack in stacks[1:]:
         with suppress(RsoError):  # it makes sense only with the other files
             found.append(plan_of(defaults, [*own, *stack]))
     return found
 
 
 def studies_with_files(given: Iterable[Plan]) -> Iterator[tuple[Plan, str]]:
-    """The others are not worth loading, and may need what is not installed."""
+    """Give the studies whose environments have trials. Others may need what is not installed."""
     stored = {path.name.lower() for root in (TRIALS, SHELF) for path in Path(root).glob("*")}
     for plan in given:
         yield from ((plan, s) for s in plan.config.studies if plan.environment_folders(s) & stored)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from rso.commands.arguments import plans, studies_with_files
 from rso.errors import RsoError
 from rso.store import lock
-from rso.store.cleaning import Spare, spare_files
+from rso.store.cleaning import STUDIES, Spare, files_of_built_studies, spare_files
 from rso.store.trial import Trial
 
 
@@ -22,7 +22,7 @@ def main(configfile: list[str], config: list[str], yes: bool) -> int:
             spared |= (environments := plan.environment_folders(study))
             print(f"Leaving all trials on {', '.join(sorted(environments))} alone: {error}")
     groups: dict[tuple[str, str], list[Spare]] = defaultdict(list)
-    for spare in spare_files(needed, spared):
+    for spare in _not_built_upon(list(spare_files(needed, spared))):
         groups[spare.reason, spare.folder].append(spare)
     if not groups:
         print("Every trial is needed.")
@@ -43,7 +43,22 @@ def main(configfile: list[str], config: list[str], yes: bool) -> int:
     return 0
 
 
+def _not_built_upon(spares: list[Spare]) -> list[Spare]:
+    """Leave out the files that a built study rests on, and say which study keeps them."""
+    if not spares:
+        return []
+    for study, paths in sorted(files_of_built_studies().items()):
+        if kept := [spare for spare in spares if spare.path in paths]:
+            print(
+                f"Keeping {_amount(kept)}: the study {study} was built from them. "
+                f"To free them, build it again or delete {STUDIES}/{study}/."
+            )
+            spares = [spare for spare in spares if spare.path not in paths]
+    return spares
+
+
 def _amount(files: list[Spare]) -> str:
     megabytes = sum(spare.size for spare in files) / 1e6
     size = f"{megabytes:,.1f} MB" if megabytes >= 1 else f"{megabytes * 1000:.1f} kB"
-    return f"{len(files):,} trial{'s' * (len(files) > 1)}, {size}"
+    trials = "1 trial" if len(files) == 1 else f"{len(files):,} trials"
+    return f"{trials}, {size}"

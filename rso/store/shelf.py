@@ -6,6 +6,7 @@ The files that `results/trials/<folder>/seed3.csv` has superseded are in
 
 import json
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -50,6 +51,15 @@ def is_finished(trial: Trial) -> bool:
 def shelved(path: str | Path, root: Path = Path()) -> list[Path]:
     """The files that were once at this path."""
     return sorted((root / _shelf_of(path)).glob("*.csv"))
+
+
+def made_by(code: str | None, path: str, root: Path = Path()) -> Iterator[Path]:
+    """Find the files, at a trial's path or once there, that this code made. None is any code."""
+    for file in [root / path, *shelved(path, root)]:
+        if record := record_of(file):
+            codes = [version["code"] for version in (record, *record["adopted"])]
+            if code is None or code in codes:
+                yield file
 
 
 def read(trial: Trial) -> tuple[bytes, Record]:

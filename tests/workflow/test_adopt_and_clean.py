@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,15 @@ def test_clean_lists_and_deletes_only_when_told(built):
     assert "Deleted 5 trials" in built.rso("clean", "--yes")
     assert [path.suffix for path in before if not path.exists()] == [".csv"] * 5
     assert "Nothing to be done" in built.mine()
+
+
+def test_a_built_study_keeps_its_trials_until_it_is_deleted(built):
+    before = files(built)
+    assert "Every trial is needed" in built.rso("clean", "--yes", "--config", "scale=0.1")
+    built.edit("ops.py", "0.00", "0.5")  # which supersedes four of them
+    assert "Keeping 4 trials" in built.rso("clean", "--yes")
+    (built / "mine.yaml").unlink()
+    assert "Keeping 8 trials" in built.rso("clean", "--yes")
+    assert files(built) == before
+    shutil.rmtree(built / "results/studies/mine")
+    assert "Deleted 8 trials" in built.rso("clean", "--yes")
