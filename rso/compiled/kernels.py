@@ -1,14 +1,12 @@
-"""How functions are compiled.
-
-Nothing is cached on disk. numba's cache goes stale when a function in another file changes,
-and it needs a writable folder that processes do not race for.
-"""
+"""How functions are compiled."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from llvmlite.binding import newpassmanagers as passes
 from numba import njit
+
+from rso.compiled.keeping import keep
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,8 +21,11 @@ INLINE = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls. It releases the GIL, so threads use all cores."""
-    return njit(function, nogil=True, **_OPTIONS)
+    """Compile a function that Python calls, and keep it on disk.
+
+    It releases the GIL, so threads use all cores.
+    """
+    return keep(njit(function, nogil=True, **_OPTIONS))
 
 
 def inline(function: F) -> F:

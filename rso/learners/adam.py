@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from rso.compiled.apart import apart
 from rso.compiled.kernels import inline
+from rso.compiled.linking import not_inlined
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8
 
 _NEGLIGIBLE = np.float32(1e-30)
 
 
-@apart
+@not_inlined
 def descend(
     weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, alpha: float, count: int
 ) -> None:

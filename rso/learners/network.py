@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rso.compiled.apart import apart
 from rso.compiled.kernels import inline
+from rso.compiled.linking import not_inlined
 from rso.compiled.matrices import ROWS, multiply, padded, transpose, zeros
 
 Sizes = tuple[int, ...]  # the inputs, each hidden layer's units, and the outputs
@@ -66,7 +66,7 @@ def gradient_for(sizes: Sizes, samples: int) -> Gradient:
     return Gradient(blank(sizes), units_for(sizes, samples), transposed)
 
 
-@apart
+@not_inlined
 def forward(network: Network, units: Matrices) -> None:
     """From the inputs in `units[0]`, fill in the rest."""
     for index, layer in enumerate(network.layers):
@@ -77,7 +77,7 @@ def forward(network: Network, units: Matrices) -> None:
         multiply(units[index + 1], below[:, : inputs + 1], layer, network.sizes[index + 1], floor)
 
 
-@apart
+@not_inlined
 def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
     """After `forward`, carry the gradient at the outputs back to every weight."""
     for index in range(len(network.layers) - 1, -1, -1):

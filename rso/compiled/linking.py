@@ -1,0 +1,73 @@
+"""Call compiled code without copying it into the caller.
+
+numba copies a function into each caller, and into that one's callers, and optimises every copy.
+For a large function that takes seconds, and an edit to a small one compiles all of them again.
+"""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from llvmlite import binding
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+from rso.compiled.identity import identity_of
+from rso.compiled.kernels import kernel
+
+
+def address_of(function: Any, kinds: tuple[Any, ...]) -> int:
+    """Compile a kernel for these types of arguments, and give the address of its code."""
+    function.compile(kinds)
+    made = function.overloads[kinds]
+    return made.library.get_pointer_to_function(made.fndesc.llvm_func_name)
+
+
+def not_inlined(function: Callable[..., None]) -> Callable[..., None]:
+    """Compile a module's function once, for Python and all compiled code. It returns nothing."""
+    name = f"{function.__module__}:{function.__name__}"
+
+    @intrinsic
+    def by_symbol(typing_context: Any, arguments: Any) -> Any:
+        link = _Link(name, tuple(map(types.unliteral, arguments)))
+
+        def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            context.active_code_library._reload_init.add(link)  # run when it is loaded from disk
+            kind = context.call_conv.get_function_type(types.void, link.kinds)
+            callee = cgutils.get_or_insert_function(builder.module, kind, symbol)
+            return _call(context, builder, callee, link.kinds, given[0])
+
+        symbol = link()
+        return types.void(types.Tuple(link.kinds)), generate
+
+    def call(*arguments: Any) -> None:
+        call.kernel(*arguments)  # type: ignore[attr-defined]
+
+    @overload(call, jit_options={"_nrt": False})
+    def _in_compiled_code(*arguments):  # type: ignore[no-untyped-def]  # noqa: ANN002, ANN202
+        return lambda *arguments: by_symbol(arguments)  # numba wants equal signatures
+
+    call.kernel = kernel(function)  # type: ignore[attr-defined]
+    call.__module__, call.__name__ = function.__module__, function.__name__
+    return call
+
+
+class _Link(NamedTuple):
+    name: str
+    kinds: tuple[Any, ...]
+
+    def __call__(self) -> str:
+        """Compile the function, and give it a symbol that is the same in every process."""
+        symbol = f"rso_{identity_of(self.name, *self.kinds)}"
+        binding.add_symbol(symbol, address_of(resolve_name(self.name).kernel, self.kinds))
+        return symbol
+
+
+def _call(context: Any, builder: Any, callee: Any, kinds: Any, arguments: Any) -> Any:
+    """Call a function that returns nothing, and pass on what it raises."""
+    values = cgutils.unpack_tuple(builder, arguments)
+    status, result = context.call_conv.call_function(builder, callee, types.void, kinds, values)
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
