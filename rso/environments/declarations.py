@@ -9,20 +9,17 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from rso.environments.dynamics import SUPPLIED, Dynamics
-from rso.environments.environment import (
-    MAX_DIMENSIONS,
-    UNLIMITED_STEPS,
-    Dimension,
-    Environment,
-    Request,
-)
+from rso.environments.environment import UNLIMITED_STEPS, Dimension, Environment, Request
 from rso.environments.table import Table, available_in, outcomes_of, starts_of
 from rso.errors import RsoError, suggestion
-from rso.keys import Bins, Count, Positive, Word, as_whole, as_word, explain
+from rso.keys import Bins, Count, Positive, Word, as_whole, explain
 from rso.usercode.activity import blamed, concerning
 from rso.usercode.fingerprint import of_values
-from rso.usercode.functions import arguments_of, constants_of
+from rso.usercode.functions import arguments_of, by_own_names, constants_of
 from rso.usercode.plain_code import PlainCode
+
+# Compiling takes minutes for a few hundred, and NumPy gives a table at most 64 axes.
+MAX_COMPILED_DIMENSIONS = 60
 
 
 def _as_dimensions(value: Any) -> list[Dimension]:
@@ -34,7 +31,13 @@ def _as_dimensions(value: Any) -> list[Dimension]:
                 return Dimension(float(low), float(high))
         raise ValueError("give each dimension's number of values, or a low and a higher end")
 
-    return list(map(dimension, value if isinstance(value, list | tuple) else [value]))
+    entries = value if isinstance(value, list | tuple) else [value]
+    if len(entries) > MAX_COMPILED_DIMENSIONS:
+        raise ValueError(
+            f"it has {len(entries):,} dimensions, and a compiled environment may have "
+            f"{MAX_COMPILED_DIMENSIONS}. Write a larger one for gymnasium."
+        )
+    return list(map(dimension, entries))
 
 
 class _Facts(BaseModel, defer_build=True):
@@ -46,9 +49,7 @@ class _Facts(BaseModel, defer_build=True):
 
 class _FactsOfFunctions(_Facts):
     actions: Annotated[Count, Field(ge=2)]
-    observations: Annotated[
-        list[Any], Field(min_length=1, max_length=MAX_DIMENSIONS), BeforeValidator(_as_dimensions)
-    ]
+    observations: Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_dimensions)]
 
 
 def declared(names: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,11 +97,10 @@ def _table(request: Request, code: PlainCode, origin: dict[str, Any]) -> Table:
 def _dynamics(request: Request, code: PlainCode, origin: dict[str, Any]) -> Dynamics:
     values = code.values
     usual = _constants(values, {})
-    options = {key: usual[key] for key in arguments_of(values["reset"]) if key in usual}
-    physics = {as_word(key): value for key, value in request.physics.items()}
-    physics = {key: physics[as_word(key)] for key in usual if as_word(key) in physics}
+    options = [key for key in arguments_of(values["reset"]) if key not in SUPPLIED["reset"]]
+    physics = by_own_names(request.physics, usual)
     for given, known in ((request.kwargs, usual), (request.reset_options, options)):
-        for key in given.keys() - known.keys():
+        for key in given.keys() - set(known):
             raise RsoError(f"it has no argument {key!r}; {suggestion(key, known)}")
     constants = _constants(values, {**request.kwargs, **request.reset_options, **physics})
     if callable(observations := values.get("observations")):

@@ -48,7 +48,7 @@ class Dynamics(Environment):
     def vet(self) -> None:
         super().vet()
         if self.code.path:
-            try_out(self)
+            try_out(self, self.code.values)
 
     def available_at(self, observation: Any) -> int:
         if not (available := self.code.values.get("available")):
@@ -85,7 +85,7 @@ def _compiled(
         f"{shown} = observe({kept}, constants)" if "observe" in code.values else f"{shown} = state"
     ]
     source += [f"lanes.observation[{i}, lane] = seen{i}" for i in range(len(sizes))]
-    checks = [f"is_valid(seen{i}, {size})" for i, size in enumerate(sizes)]
+    checks = [f"is_valid(lanes.observation[{i}, lane], {size})" for i, size in enumerate(sizes)]
     if "available" in code.values:
         source += [f"count = lanes.available[lane] = available({kept}, constants)"]
         checks += [f"is_valid(count - 1, {actions})"]
@@ -123,7 +123,7 @@ def _loop_functions(first: Any, after: Any, state_in: Any, place: Any) -> tuple[
 def _is_valid(value: float, size: int) -> bool:
     """Like `Dimension.holds`, without branches, so that it runs in vectors."""
     is_index = (value >= 0) & (value < size) & (value == np.floor(float(value)))
-    return is_index | ((size == 0) & (value == value))
+    return is_index | ((size == 0) & (abs(value) < np.inf))
 
 
 class _Functions:

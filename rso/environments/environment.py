@@ -1,5 +1,6 @@
 """What a study knows about an environment before it runs."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,13 +26,15 @@ class Dimension(NamedTuple):
         return cls(float(start), float(start + size), int(size))
 
     def holds(self, value: float) -> bool:
-        return self.low <= value < self.high and value % 1 == 0 if self.size else value == value
+        if self.size:
+            return self.low <= value < self.high and value % 1 == 0
+        return math.isfinite(value)
 
     def complaint(self, index: int, value: float) -> str:
         allowed = f"the whole numbers from {self.low:g} to {self.high - 1:g}"
         return (
             f"it gave the observation {value:g} in dimension {index} (counted from 0), "
-            f"which takes only {allowed if self.size else 'numbers'}"
+            f"which takes only {allowed if self.size else 'finite numbers'}"
         )
 
 

@@ -9,7 +9,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from rso.errors import RsoError, suggestion
-from rso.keys import as_flag, as_number, as_whole
+from rso.keys import as_flag, as_number, as_whole, as_word
 from rso.usercode.activity import blamed
 from rso.usercode.isolation import Watch, isolated
 
@@ -90,3 +90,20 @@ def constants_of(
         except ValueError as error:
             raise RsoError(f"{name} = {value!r}: {error}") from None
     return constants
+
+
+def by_own_names(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """Key each given value by the one of `names` that it means, and drop those that mean none.
+
+    A name may be typed in any letter case, unless only that tells two apart, as with `m` and `M`.
+    """
+    found = {}
+    for key, value in given.items():
+        alike = [name for name in names if as_word(name) == as_word(key)]
+        if key in names:
+            found[key] = value
+        elif len(alike) > 1:
+            raise RsoError(f"{key!r} could mean {' or '.join(map(repr, alike))}; write one of them")
+        elif alike and alike[0] not in given:
+            found[alike[0]] = value
+    return found

@@ -70,6 +70,7 @@ def test_a_declared_table_whose_states_offer_different_actions(trial):
         (CHAIN, "actions = 2", "", "actions: the file must define it"),
         (CHAIN, "= 3", "= [(1, 0)]", "a low and a higher end"),
         (CHAIN, "= 3", "= [3, 3]", "has 2 dimensions, but an observation is number"),
+        (CHAIN, "= 3", "= [3] * 128", "128 dimensions, and a compiled environment may have 60"),
         (CHAIN, "= 3", "= 2", "gave the observation 2 in dimension 0"),
         (CHAIN, "= 3", "= 3\nscore = 'step'", "did you mean 'steps'"),
         (CHAIN, "= 3", "= 3\nmax_step = 5", "did you mean `max_steps`"),
