@@ -2,10 +2,8 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -15,20 +13,20 @@ from numba import njit, objmode
 from rso.compiled.kernels import inline
 from rso.compiled.lanes import Lanes
 from rso.environments.environment import Environment
-from rso.environments.probe import INSPECTION, probe
-from rso.environments.session import Recipe, Session, undisturbed
+from rso.environments.making import Blueprint, without_trace
+from rso.environments.session import Session
+from rso.environments.spaces import Actions
 from rso.environments.world import RUNNING, TERMINATED, TRUNCATED, World
 from rso.errors import RsoError
 from rso.usercode.fingerprint import of_files
-from rso.usercode.workers import Crash, in_a_fresh_process
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Adapter(Environment):
-    recipe: Recipe
+    blueprint: Blueprint
     files: Mapping[str, str]  # each with its fingerprint
-    numbers: Any
-    own_actions: Sequence[Any]
+    flat_space: Any  # its observation space, ready to flatten
+    own_actions: Actions
     in_python: bool = True
 
     def build(self, seeds: Sequence[int], max_steps: int) -> World:
@@ -39,52 +37,43 @@ class Adapter(Environment):
         return World(remote, {}, reset, step, lambda: _visits.pop(key).end())
 
     def flattened(self, observation: Any) -> Any:
-        return gymnasium.spaces.flatten(self.numbers, observation)
+        return gymnasium.spaces.flatten(self.flat_space, observation)
 
     def own_action(self, action: int) -> Any:
         return self.own_actions[action]
 
 
-def check_that_it_repeats(recipe: Recipe) -> None:
-    inspect = partial(probe, recipe, INSPECTION)
-    try:
-        with ThreadPoolExecutor() as threads:
-            first, second = threads.map(partial(in_a_fresh_process, inspect, None), (0, 1))
-    except Crash:  # its trials will say so, and will not hold up those of other environments
-        return
-    if first.behaviour != second.behaviour:
-        raise RsoError(
-            "one seed gives it two results in two fresh processes. Draw every random number from "
-            "`self.np_random`, none while the module loads, and do not rely on the order of a set."
-        )
-
-
 class _Visit:
-    """A trial's time in an environment. It is made at the first reset, and not for compiling."""
+    """A trial's time in an environment, which is made at the first reset, and not for compiling."""
 
     def __init__(self, environment: Adapter, seed: int, max_steps: int) -> None:
-        self.environment, self.seed, self.max_steps = environment, seed, max_steps
+        self.environment, self.seed = environment, seed
+        self.blueprint = replace(environment.blueprint, max_steps=max_steps)
         self.observation = np.zeros(len(environment.dimensions))
         self.exits = ExitStack()
         self.started = False
 
-    def reset(self) -> None:
+    def reset(self, training: bool) -> None:
         if not self.started:
-            self.watch = self.exits.enter_context(undisturbed(self.environment.recipe))
-            self.started = True
-            self.session = Session(self.environment.recipe, self.seed, self.max_steps)
-            self.session.observation = self.observation
-            self.exits.callback(self.session.env.close)
-            self._files()
-        self.session.reset()
+            self._start()
+        self.session.reset(training)
 
     def end(self) -> dict[str, str]:
-        """The files that it read besides those that were known, each with its fingerprint."""
+        """Close the environment. Return the files that it read late, each with its fingerprint."""
         self.exits.close()
-        files = self._files() if self.started else {}
+        files = self._unedited_files() if self.started else {}
         return {name: each for name, each in files.items() if name not in self.environment.files}
 
-    def _files(self) -> dict[str, str]:
+    def _start(self) -> None:
+        self.watch = self.exits.enter_context(without_trace(self.blueprint))
+        self.started = True
+        self.session = Session(self.blueprint, self.seed)
+        self.session.observation = self.observation  # which the compiled loop reads
+        self.exits.callback(self.session.env.close)
+        self._unedited_files()
+
+    def _unedited_files(self) -> dict[str, str]:
+        """Fingerprint the files read so far, and refuse any that changed since the plan."""
         files, planned = of_files(self.watch), self.environment.files
         edited = [name for name in files if files[name] != planned.get(name, files[name])]
         if edited := [*edited, *self.watch.changed]:
@@ -103,26 +92,29 @@ _keys = itertools.count()
 _visits: dict[int, _Visit] = {}
 
 
-def _reset(key: int) -> None:
-    _visits[key].reset()
+def _reset(key: int, training: bool) -> None:
+    _visits[key].reset(training)
 
 
-def _step(key: int, action: int) -> tuple[float, int]:
-    reward, terminated, truncated = _visits[key].session.step(action)
-    return reward, TERMINATED if terminated else TRUNCATED if truncated else RUNNING
+def _step(key: int, action: int) -> tuple[float, float, int]:
+    """Take a step. Return its reward, the episode's return so far, and its ending."""
+    session = _visits[key].session
+    reward, terminated, truncated = session.step(action)
+    ending = TRUNCATED if truncated else RUNNING
+    return reward, session.scorekeeper.episode_return, TERMINATED if terminated else ending
 
 
 @njit(_nrt=True)
-def _call_reset(key: int) -> None:
+def _call_reset(key: int, training: bool) -> None:
     with objmode():
-        _reset(key)
+        _reset(key, training)
 
 
 @njit(_nrt=True)
-def _call_step(key: int, action: int) -> tuple[float, int]:
-    with objmode(reward="float64", ending="int64"):
-        reward, ending = _step(key, action)
-    return reward, ending
+def _call_step(key: int, action: int) -> tuple[float, float, int]:
+    with objmode(reward="float64", episode_return="float64", ending="int64"):
+        reward, episode_return, ending = _step(key, action)
+    return reward, episode_return, ending
 
 
 @inline
@@ -133,11 +125,12 @@ def _show(remote: Remote, lanes: Lanes) -> None:
 
 @inline
 def reset(remote: Remote, lanes: Lanes, lane: int) -> None:
-    _call_reset(remote.key)
+    _call_reset(remote.key, lanes.training[0] != 0)
     _show(remote, lanes)
 
 
 @inline
 def step(remote: Remote, lanes: Lanes) -> None:
-    lanes.reward[0], lanes.ending[0] = _call_step(remote.key, lanes.action[0])
+    outcome = _call_step(remote.key, lanes.action[0])
+    lanes.reward[0], _, lanes.ending[0] = outcome
     _show(remote, lanes)

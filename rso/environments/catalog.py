@@ -23,6 +23,8 @@ BUILT_IN = {
     "ShortCorridor-v0": "short_corridor",
     "MaximisationBias-v0": "maximisation_bias",
 }
+# An id may be typed in any letter case, and without its version, as gymnasium allows.
+_SPELLINGS = {each.lower(): id for id in BUILT_IN for each in (id, id.partition("-v")[0])}
 
 
 class Catalog:
@@ -34,24 +36,26 @@ class Catalog:
         self._found: dict[str, Environment] = {}
 
     def environment(self, request: Request) -> Environment:
+        """Find the environment that a study asks for."""
         if (key := text_of_mapping(request._asdict())) not in self._found:
             with concerning(f"environment {request.name}"):
                 self._found[key] = self._describe(request)
         return self._found[key]
 
     def _describe(self, request: Request) -> Environment:
-        name = {id.lower(): id for id in BUILT_IN}.get(request.name.lower(), request.name)
-        request, like = request._replace(name=name), None
+        name = _SPELLINGS.get(request.name.lower(), request.name)
+        request = request._replace(name=name)
         if name.endswith(".py") or (name in BUILT_IN and not request.kwargs):
             return from_declarations(request, self._code(request))
+        compiled_twin = None
         if name in BUILT_IN:
-            like = from_declarations(Request(name), self._code(request))
+            compiled_twin = from_declarations(Request(name), self._code(request))
             if request.physics:
                 raise RsoError("`physics` needs the compiled dynamics; drop `environment_kwargs`")
 
         from rso.environments.discovery import from_gymnasium  # most studies need no gymnasium
 
-        return from_gymnasium(request, self._run, like)
+        return from_gymnasium(request, self._run, compiled_twin)
 
     def _code(self, request: Request) -> PlainCode:
         name, folders = request.name, request.folders

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from rso.environments.dynamics import SUPPLIED, Dynamics
-from rso.environments.environment import UNLIMITED_STEPS, Dimension, Environment, Request
+from rso.environments.environment import DEFAULT_MAX_STEPS, Dimension, Environment, Request
 from rso.environments.table import Table, available_in, outcomes_of, starts_of
 from rso.errors import RsoError, suggestion
 from rso.keys import Bins, Count, Positive, Word, as_whole, explain
@@ -41,7 +41,7 @@ def _as_dimensions(value: Any) -> list[Dimension]:
 
 
 class _Facts(BaseModel, defer_build=True):
-    max_steps: Count = UNLIMITED_STEPS
+    max_steps: Count = DEFAULT_MAX_STEPS
     score: Word[Literal["return", "steps"]] = "return"
     bins: Bins | None = None
     seconds_per_step: Positive = 1e-8

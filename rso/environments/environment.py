@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # a process that only looks at an environment is spared numba
 
 Interval = tuple[float, float]
 
-UNLIMITED_STEPS = 1000  # the limit for an environment that has none: a greedy policy can loop
+DEFAULT_MAX_STEPS = 1000  # the limit for an environment that has none: a greedy policy can loop
 MAX_DIMENSIONS = 256
 
 
@@ -55,13 +55,13 @@ class Environment(ABC):
     id: str
     actions: int
     dimensions: tuple[Dimension, ...]
-    max_steps: int = UNLIMITED_STEPS
+    max_steps: int = DEFAULT_MAX_STEPS
     score: str = "return"  # or `steps`, where the task is to finish fast
     bins: tuple[int, ...] | None = None  # a table's default, if it has one
     ragged: bool = False  # some states offer only the first few actions
     constants: Mapping[str, Any] = field(default_factory=dict)
     physics: Mapping[str, Any] = field(default_factory=dict)  # the constants that were changed
-    cuts_actions: bool = False  # its own actions are continuous
+    action_levels: int | None = None  # that its continuous actions are cut into
 
     seconds_per_step: float = 1e-8
     shortest_episode: float | None = None  # a lower guess at an episode's length, for the estimate

@@ -3,22 +3,36 @@
 import random
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from hashlib import sha256
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from importlib.metadata import Distribution, distributions
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
-from rso.environments.environment import UNLIMITED_STEPS, Dimension
-from rso.environments.session import Recipe, Session, undisturbed
+from rso.environments.environment import DEFAULT_MAX_STEPS, Dimension
+from rso.environments.making import Blueprint, without_trace
+from rso.environments.session import Session
+from rso.environments.spaces import Actions
+from rso.environments.wrappers import layers_of
 from rso.errors import RsoError
 from rso.usercode.fingerprint import of_files
 
-GLANCE = 200  # steps, taken whenever a study is planned
-INSPECTION = 3000  # steps, taken in two processes before any trial runs
+
+class Effort(NamedTuple):
+    """How long a check may go on. It stops at whichever it reaches first."""
+
+    steps: int
+    seconds: float
+
+
+GLANCE = Effort(200, 2.0)  # whenever a study is planned
+INSPECTION = Effort(3000, 5.0)  # in two processes, before any trial runs
+LOOK_AHEAD = Effort(20_000, 2.0)  # for the end of an episode that has no time limit
+SURE_STEPS = 20  # taken however slow they are, so that a fingerprint can count on them
 SEED = 2**31 - 1  # unlike a trial's, in case the environment keeps a log for each seed
 
 _TABLES = {
@@ -30,47 +44,45 @@ _TABLES = {
 
 class Findings(NamedTuple):
     name: str  # in gymnasium's letter case
-    actions: Sequence[Any]
+    actions: Actions
     dimensions: tuple[Dimension, ...]
-    numbers: Any  # its observation space, ready to flatten
+    flat_space: Any  # its observation space, ready to flatten
     max_steps: int
     table: tuple[Any, np.ndarray] | None  # its transitions and starts, if it follows them
     files: dict[str, str]
     libraries: dict[str, str]  # the versions of those that it imported
-    behaviour: str  # a fingerprint of all that it showed
-    seconds_per_step: float
+    shown: list[bytes]  # what each step showed
+    seconds_per_step: float  # by the clock, as an environment may wait on a simulator
     episode_length: float
 
 
-def probe(recipe: Recipe, steps: int = GLANCE) -> Findings:
-    name = {id.lower(): id for id in gymnasium.registry}.get(recipe.name.lower(), recipe.name)
-    kwargs = recipe.kwargs
+def probe(blueprint: Blueprint, effort: Effort = GLANCE) -> Findings:
+    """Find out what an environment is like, and refuse one whose time limit would not hold."""
+    ids = {id.lower(): id for id in gymnasium.registry}
+    name, kwargs = ids.get(blueprint.name.lower(), blueprint.name), blueprint.kwargs
     if name.startswith("FrozenLake") and not (kwargs.get("desc") or kwargs.get("map_name", True)):
         raise RsoError("map_name = null draws a map that no seed fixes")
-    with undisturbed(recipe) as watch:
-        session = Session(replace(recipe, name=name), SEED, recipe.max_steps)
-        limit, table = session.max_steps or UNLIMITED_STEPS, _table(session.env, recipe)
-        started = time.process_time()
-        behaviour, lengths, cut_at = _wander(session, steps, recipe.max_steps or limit)
-        seconds = time.process_time() - started
+    with without_trace(blueprint) as watch:
+        session = Session(replace(blueprint, name=name), SEED)
+        own_limit, table = session.time_limits.own, _published_table(session.env, blueprint)
+        cut_at = blueprint.max_steps or (None if own_limit else DEFAULT_MAX_STEPS)
+        walk = _walk(session, effort, cut_at, announced=name if effort == GLANCE else None)
+        _check_limit(walk, blueprint.max_steps, own_limit)
+        if effort == GLANCE and walk.has_long_episodes and not (blueprint.max_steps or own_limit):
+            _check_default_limit(session)
         session.env.close()
-    if len(cut_at) > 1 and min(cut_at) == max(lengths) < (recipe.max_steps or 0):
-        raise RsoError(
-            f"it cuts off its episodes after {cut_at[0]} steps by itself, so max_steps = "
-            f"{recipe.max_steps} would not hold. Change its own limit, or lower max_steps."
-        )
     return Findings(
         name,
         session.actions,
         session.dimensions,
-        session.numbers,
-        limit,
+        session.flat_space,
+        own_limit or DEFAULT_MAX_STEPS,
         table,
         of_files(watch),
         {each.name: each.version for name in sorted(watch.libraries) for each in _installed(name)},
-        sha256(repr((behaviour, table and table[0])).encode()).hexdigest(),
-        seconds / max(1, steps),
-        steps / max(1, len(lengths)),
+        walk.shown,
+        walk.seconds / max(1, len(walk.shown)),
+        len(walk.shown) / max(1, len(walk.lengths)),
     )
 
 
@@ -78,32 +90,100 @@ def _installed(module: str) -> Iterable[Distribution]:
     return () if module in sys.stdlib_module_names else distributions(name=module)
 
 
-def _wander(session: Session, steps: int, limit: int) -> tuple[list[bytes], list[int], list[int]]:
-    """What random steps show, the length of each episode, and of each one that was truncated.
+@dataclass
+class _Walk:
+    """The record of some random steps."""
 
-    What they show is in float32, so that another CPU shows the same.
-    """
-    choices, over = random.Random(0), True
-    shown, lengths, cut_at = [], [], []
-    for _ in range(steps):
-        if over:
+    shown: list[bytes] = field(default_factory=list)  # in float32, which every CPU agrees on
+    lengths: list[int] = field(default_factory=list)  # of every episode that was begun
+    terminated: list[int] = field(default_factory=list)  # the lengths of those that ended so
+    truncated: list[int] = field(default_factory=list)
+    seconds: float = 0.0
+
+    @property
+    def has_long_episodes(self) -> bool:
+        return bool(self.lengths) and max(self.lengths) >= len(self.shown) / 2
+
+
+def _walk(
+    session: Session, effort: Effort, cut_at: int | None, announced: str | None = None
+) -> _Walk:
+    """Play random episodes. If that is slow, say so under the name `announced`."""
+    walk, choices, is_over = _Walk(), random.Random(0), True
+    started = time.perf_counter()
+    for step in range(1, effort.steps + 1):
+        first_observation = []
+        if is_over:
             session.reset()
-            shown.append(session.observation.astype(np.float32).tobytes())
-            lengths.append(0)
-        reward, *endings = session.step(int(choices.random() * len(session.actions)))
-        shown.append(np.array([*session.observation, reward, *endings], np.float32).tobytes())
-        lengths[-1] += 1
-        cut_at += [lengths[-1]] * bool(endings[1])
-        over = any(endings) or lengths[-1] == limit
-    return shown, lengths, cut_at
+            first_observation = session.observation.tolist()
+            walk.lengths.append(0)
+        action = int(choices.random() * len(session.actions))
+        reward, terminated, truncated = session.step(action)
+        shown = [*first_observation, *session.observation, reward, terminated, truncated]
+        walk.shown.append(np.array(shown, np.float32).tobytes())
+        walk.lengths[-1] = session.steps
+        if terminated:
+            walk.terminated.append(session.steps)
+        if truncated:
+            walk.truncated.append(session.steps)
+        is_over = terminated or truncated or session.steps == cut_at
+
+        walk.seconds = time.perf_counter() - started
+        if announced and walk.seconds > effort.seconds / 2:
+            _announce(announced, walk.seconds / step)
+            announced = None
+        if step >= SURE_STEPS and walk.seconds > effort.seconds:
+            break
+    return walk
 
 
-def _table(env: Any, recipe: Recipe) -> tuple[Any, np.ndarray] | None:
+def _announce(name: str, seconds_per_step: float) -> None:
+    print(
+        f"Checking environment {name} with random steps, which take {seconds_per_step:.2g} s each. "
+        f"A check stops after a few seconds, once it has taken {SURE_STEPS}.",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+def _check_limit(walk: _Walk, max_steps: int | None, own_limit: int | None) -> None:
+    """Refuse a study's `max_steps`, or a `TimeLimit`, that the episodes do not keep to."""
+    longest = max(walk.lengths, default=0)
+    if own_limit and not max_steps and longest > own_limit:
+        raise RsoError(
+            f"its episodes go on past the TimeLimit of {own_limit:,} steps inside it. "
+            "Say how long they may last, with `max_steps`."
+        )
+    keeps_count = len(walk.truncated) > 1 and min(walk.truncated) == longest
+    if keeps_count and max_steps and max_steps != own_limit and longest < max_steps:
+        raise RsoError(
+            f"it cuts off its episodes after {longest} steps by itself, so max_steps = "
+            f"{max_steps} would not hold. Change its own limit, or lower max_steps."
+        )
+
+
+def _check_default_limit(session: Session) -> None:
+    """Refuse to cut off episodes that the environment ends later, by a count of its own."""
+    walk = _Walk()
+    with suppress(Exception):  # no trial goes past the default limit, so a fault there harms none
+        walk = _walk(session, LOOK_AHEAD, cut_at=None)
+    longest = max(walk.lengths, default=0)
+    keeps_count = longest in walk.truncated or walk.terminated.count(longest) > 1
+    if keeps_count and longest > DEFAULT_MAX_STEPS:
+        raise RsoError(
+            f"it ends its episodes after {longest:,} steps by itself, but without a TimeLimit they "
+            f"would be cut off after {DEFAULT_MAX_STEPS:,}. Give `max_steps: {longest}`."
+        )
+
+
+def _published_table(env: Any, blueprint: Blueprint) -> tuple[Any, np.ndarray] | None:
+    """Give its transitions and starts, if it is one of gymnasium's own that follows them."""
+    *wrappers, inner = layers_of(env)
     # A subclass, a wrapper or Taxi's fickle passenger can do things that the table leaves out.
     follows_it = (
-        type(env.unwrapped).__module__ in _TABLES
-        and not (env.spec and env.spec.additional_wrappers)
-        and not getattr(env.unwrapped, "fickle_passenger", False)
-        and not recipe.reset_options
+        type(inner).__module__ in _TABLES
+        and all(type(each) in (TimeLimit, OrderEnforcing, PassiveEnvChecker) for each in wrappers)
+        and not getattr(inner, "fickle_passenger", False)
+        and not blueprint.reset_options
     )
-    return (env.unwrapped.P, env.unwrapped.initial_state_distrib) if follows_it else None
+    return (inner.P, inner.initial_state_distrib) if follows_it else None

@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
@@ -30,6 +31,26 @@ def _plain_id(name: str) -> str:
     if not re.fullmatch(r"[\w./][\w./:-]{0,199}", name := name.strip(), re.ASCII):
         raise ValueError("must be an id such as CartPole-v1, module:Name-v0 or file.py")
     return name
+
+
+def _with_tuples(value: Any) -> Any:
+    """Turn each `{tuple: [...]}` into a tuple, which YAML has no other way to write."""
+    match value:
+        case {"tuple": list(items)} if len(value) == 1:
+            return tuple(map(_with_tuples, items))
+        case list() | tuple() if type(value) in (list, tuple):
+            return type(value)(map(_with_tuples, value))
+        case dict() if type(value) is dict:
+            return {key: _with_tuples(item) for key, item in value.items()}
+    return value
+
+
+def _readable(mapping: Mapping[str, Any]) -> str:
+    """Write a mapping for people, with `μ` where JSON has `\\u03bc`."""
+    text = text_of_mapping(mapping)
+    with suppress(ValueError):
+        return json.dumps(json.loads(text), ensure_ascii=False)
+    return text
 
 
 class Task(Part):
@@ -60,14 +81,16 @@ class Task(Part):
     ranges: tuple[Interval, ...] = Field(exclude=True)  # the bounds in force
 
     def request(self, folders: Sequence[str]) -> Request:
-        kwargs = dict(self.environment_kwargs)
+        """Gather the keys that decide which environment is loaded."""
+        kwargs = {key: _with_tuples(value) for key, value in self.environment_kwargs.items()}
+        options = {key: _with_tuples(value) for key, value in self.reset_options.items()}
         limit = kwargs.pop("max_episode_steps", None)  # which leaves compiled dynamics as they are
         if limit is not None and (type(limit) is not int or not 1 <= limit <= 1_000_000):
             raise RsoError(f"max_episode_steps = {limit!r}: must be a count from 1 to 1,000,000")
         return Request(
             self.environment,
             kwargs,
-            self.reset_options,
+            options,
             self.physics,
             self.actions,
             self.max_steps or limit,
@@ -79,8 +102,9 @@ class Task(Part):
         return self.but(
             environment=facts.id,
             environment_kwargs=request.kwargs,
+            reset_options=request.reset_options,
             physics=facts.physics,
-            actions=self.actions if facts.cuts_actions else None,
+            actions=facts.action_levels,
             max_steps=request.max_steps or facts.max_steps,
             observation_noise=None if facts.is_discrete else self.observation_noise,
             scored_by=self.scored_by or facts.score,
@@ -119,15 +143,19 @@ class Task(Part):
         return "lower" if self.scored_by == "steps" else "higher"
 
     def row(self) -> dict[str, Any]:
-        return super().row() | {
-            "environment_kwargs": text_of_mapping(self.environment_kwargs),
-            "reset_options": text_of_mapping(self.reset_options) if self.reset_options else None,
-            "physics": text_of_mapping(self.physics) if self.physics else None,
-            "bounds": json.dumps(self.ranges),
-        }
+        return super().row() | {"bounds": json.dumps(self.ranges)} | self._mappings(_readable)
 
     def identity(self) -> dict[str, Any]:
-        return {key: value for key, value in super().identity().items() if key != "scored_by"}
+        keys = super().identity() | self._mappings(text_of_mapping)
+        del keys["scored_by"]  # a trial records both scores
+        return {key: value for key, value in keys.items() if value is not None}
+
+    def _mappings(self, as_text: Callable[[Mapping[str, Any]], str]) -> dict[str, str | None]:
+        return {
+            "environment_kwargs": as_text(self.environment_kwargs),
+            "reset_options": as_text(self.reset_options) if self.reset_options else None,
+            "physics": as_text(self.physics) if self.physics else None,
+        }
 
     def what_is_asked(self) -> dict[str, Any]:
         """Scores can be ranked and compared only where this is the same."""

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -62,8 +62,18 @@ def names_used(function: FunctionType) -> set[str]:
     return set(names(function.__code__))
 
 
+def signature_of(function: Callable[..., Any], **options: Any) -> inspect.Signature:
+    """Read a signature, even if its annotations name what only a type checker imports."""
+    if sys.version_info >= (3, 14):  # which works annotations out only when they are asked for
+        from annotationlib import Format
+
+        options["annotation_format"] = Format.FORWARDREF
+    return inspect.signature(function, **options)
+
+
 def arguments_of(function: FunctionType) -> Mapping[str, inspect.Parameter]:
-    arguments = inspect.signature(function, follow_wrapped=False).parameters
+    """Give a function's arguments by their names, and refuse `*args` and `**kwargs`."""
+    arguments = signature_of(function, follow_wrapped=False).parameters
     for argument in arguments.values():
         if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
             raise RsoError(f"it takes {argument}, but must name each argument that it needs")

@@ -1,6 +1,7 @@
 """Environments as people write them for gymnasium."""
 
 import itertools
+import types
 
 import gymnasium
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 from gymnasium import spaces
 
 import rso
+from rso.environments import probe
+from rso.environments.making import Blueprint
+from rso.environments.spaces import actions_of
 from rso.errors import RsoError
 from rso.store.trial import Trial
 from rso.workflow import cost
-from tests.helpers import setting
+from tests.helpers import setting, settings
 
 _ids = (f"Made{number}-v0" for number in itertools.count())
 
@@ -99,7 +103,10 @@ OLD = "follows the old gym API"
         (None, {"reset": lambda self: 0}, f"`reset` {OLD}"),
         (None, {"reset": lambda self, **_: 0}, f"`reset` {OLD}"),
         (None, {"step": lambda *_: 1 / 0}, r"ZeroDivisionError.*test_gymnasium.py, line \d+"),
-        (None, {"action_space": spaces.MultiBinary(2)}, "two or more discrete actions"),
+        (None, {"action_space": spaces.Discrete(1)}, "two or more to choose from"),
+        (None, {"action_space": spaces.Box(0, np.inf)}, "a bounded Box.*TransformAction"),
+        (None, {"action_space": spaces.MultiBinary(40)}, "1,099,511,627,776 actions.*offer fewer"),
+        (spaces.Box(0, np.inf), {"reset": lambda *_, **__: ([np.inf], {})}, "observation inf in"),
     ],
 )
 def test_a_faulty_environment_is_refused_when_it_is_planned(space, changes, message):
@@ -164,3 +171,107 @@ def test_the_estimate_is_a_range_where_episodes_end_early():
     )
     assert cost.in_words(trials).startswith("from about")
     assert cost.in_words([Trial.of(setting(), 0)]).startswith("up to about")
+
+
+def test_each_step_gets_an_action_of_its_own():
+    def step(self, action):
+        action *= 0.5
+        return 0, float(action[0]), True, False, {}
+
+    halving = guessing(spaces.Discrete(4), lambda _: 0, step=step, action_space=spaces.Box(-1, 1))
+    assert trial(halving, actions=4).score == 0.5
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "levels", "expected"),
+    [(-2, 2, 4, [-2, -1, 1, 2]), (-2, 2, 9, [-2, -1, 0, 1, 2]), (0, 10, 4, [0, 3, 6, 10])],
+)
+def test_the_levels_of_a_box_of_integers_are_distinct(low, high, levels, expected):
+    space = spaces.Box(low, high, (1,), int)
+    assert [action.item() for action in actions_of(space, levels).choices] == expected
+    environment = guessing(spaces.Discrete(4), int, action_space=space, step=counting(1))
+    assert setting(environment=environment, actions=levels).keys["actions"] == len(expected)
+
+
+def counting(length, ending="truncated"):
+    """A `step` that ends each episode after so many steps."""
+
+    def step(self, action):
+        self.count = (getattr(self, "count", 0) + 1) % length
+        is_over = self.count == 0
+        return 0, 1.0, is_over and ending == "terminated", is_over and ending == "truncated", {}
+
+    return step
+
+
+@pytest.mark.parametrize("ending", ["truncated", "terminated"])
+def test_the_default_limit_does_not_cut_an_environments_own_count_short(ending):
+    environment = guessing(spaces.Discrete(4), int, step=counting(1500, ending))
+    with pytest.raises(RsoError, match="Give `max_steps: 1500`"):
+        setting(environment=environment)
+    assert trial(environment, max_steps=1500, train_episodes=1, test_episodes=1).score == 1500
+
+
+def test_episodes_that_never_end_or_end_by_chance_get_the_default_limit():
+    for chance in (0, 0.001):
+
+        def step(self, action, chance=chance):
+            return 0, 0.0, self.np_random.random() < chance, False, {}
+
+        environment = guessing(spaces.Discrete(4), int, step=step)
+        assert setting(environment=environment).keys["max_steps"] == 1000
+
+
+def test_a_time_limit_that_ends_no_episode_is_not_taken_for_the_limit():
+    def hold_a_simulator(self):
+        self.simulator = gymnasium.make("CartPole-v1", max_episode_steps=5)
+
+    environment = guessing(spaces.Discrete(4), int, step=counting(9), __init__=hold_a_simulator)
+    with pytest.raises(RsoError, match=r"past the TimeLimit of 5 steps.*`max_steps`"):
+        setting(environment=environment)
+
+
+def test_checks_of_a_slow_environment_stop_in_time_and_say_so(monkeypatch, capsys):
+    clock = types.SimpleNamespace(seconds=0.0, steps=0)
+    monkeypatch.setattr(probe, "time", types.SimpleNamespace(perf_counter=lambda: clock.seconds))
+
+    def wait_on_a_simulator(self, action):  # which takes no CPU time
+        clock.seconds, clock.steps = clock.seconds + 0.3, clock.steps + 1
+        return 0, 0.0, True, False, {}
+
+    slow = guessing(spaces.Discrete(4), int, step=wait_on_a_simulator)
+    assert setting(environment=slow).seconds_per_step == pytest.approx(0.3, rel=0.01)
+    assert (clock.steps, capsys.readouterr().err.count("take 0.3 s each")) == (20, 1)
+    assert len(probe.probe(Blueprint(slow), probe.INSPECTION).shown) == 20
+
+
+def test_a_built_in_environment_needs_no_version():
+    assert setting(environment="mountaincar").folder == setting().folder
+    assert setting(environment="CartPole").folder == setting(environment="CartPole-v1").folder
+
+
+def test_a_config_can_write_a_tuple():
+    given = []
+    keeping = guessing(
+        spaces.Discrete(4),
+        int,
+        __init__=lambda self, walls: given.append(walls),
+        reset=lambda self, seed, options: (given.append(options) or 0, {}),
+        step=counting(1),
+    )
+    written = setting(
+        environment=keeping,
+        environment_kwargs={"walls": [{"tuple": [0, 1]}, [2]]},
+        reset_options={"goal": {"tuple": [2, 2]}},
+    )
+    assert given[:2] == [[(0, 1), [2]], {"goal": (2, 2)}]
+    keys = {"environment_kwargs": {"walls": [(0, 1), [2]]}, "reset_options": {"goal": (2, 2)}}
+    assert written.folder == setting(environment=keeping, **keys).folder
+
+
+def test_a_wrapped_lake_is_not_played_from_the_bare_lakes_table():
+    def doubled():
+        return gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda r: 2 * r)
+
+    found = settings(environment=["FrozenLake-v1", registered(doubled)])
+    assert [each.task.facts.in_python for each in found] == [False, True]

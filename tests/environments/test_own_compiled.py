@@ -1,10 +1,12 @@
 """A user's environment as plain functions, or as a table."""
 
+import sys
+
 import pytest
 
 import rso
 from rso.errors import RsoError
-from tests.helpers import ROOT
+from tests.helpers import ROOT, setting
 
 WINDY = ROOT / "docs/examples/windy.py"
 CHAIN = """
@@ -101,3 +103,20 @@ def test_a_faulty_file_gets_a_short_message(trial, text, old, new, message):
     with pytest.raises(RsoError, match=f"environment mine.py: .*{message}") as caught:
         trial(text.replace(old, new))
     assert "\n" not in str(caught.value)
+
+
+def test_a_greek_name_is_readable_and_keeps_its_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(CHAIN.replace("action):", "action, μ=0.1):"))
+    found = setting(environment="mine.py", physics={"μ": 0.2})
+    assert found.keys["physics"] == '{"μ": 0.2}'
+    assert found.folder.endswith("3cc79a0f227b")  # as in release 2.0
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports(tmp_path):
+    # Before Python 3.14, such a file needs this import to load at all.
+    header = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    text = CHAIN.replace("(state, action):", "(state: State, action, n: int = 1) -> Outcome:")
+    (tmp_path / "mine.py").write_text(header + text)
+    (constant,) = setting(environment=str(tmp_path / "mine.py")).task.facts.constants.values()
+    assert type(constant) is int
