@@ -3,10 +3,11 @@
 import hashlib
 import importlib
 import os
+import re
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,43 +17,63 @@ from types import CodeType, FrameType
 from typing import Any
 
 from rso.errors import RsoError
+from rso.usercode import variables
 
 PACKAGE = Path(__file__).resolve().parents[1]
+USERS_FILE = "rso_user_file"  # the module that a file is run as
 _SYSTEM = ("/etc/", "/proc/", "/sys/", "/usr/share/", sysconfig.get_path("stdlib") + "/")
+_INSTALLED = re.compile(r"/(site|dist)-packages/(?P<package>\w*)")
 
 
 @cache
 def is_library(path: str) -> bool:
     """Whether a file is installed, and not a user's. An editable install is a user's."""
-    installed = "/site-packages/" in path or "/dist-packages/" in path
-    return installed or path.startswith(("<", f"{PACKAGE}/", *_SYSTEM))
+    return bool(_INSTALLED.search(path)) or path.startswith(("<", f"{PACKAGE}/", *_SYSTEM))
 
 
 def _users_file(path: str) -> str | None:
-    """Where a file really lies, unless it is a library's. Some installers link to those."""
+    """Give the real path of a file, unless it is a library's. Some installers link to those."""
     return None if is_library(path) or is_library(real := os.path.realpath(path)) else real
 
 
 @dataclass
 class Watch:
-    """The users' files that have been run or read so far."""
+    """What a user's code has run, read or taken from elsewhere so far."""
 
     sources: dict[str, bytes] = field(default_factory=dict)  # the very bytes that were run
     data: dict[str, bytes | None] = field(default_factory=dict)  # a hash, or None if absent
     changed: set[str] = field(default_factory=set)  # between two readings
     libraries: set[str] = field(default_factory=set)  # that were imported, once it has ended
+    providers: set[str] = field(default_factory=set)  # packages that hold the code itself
+    _variables: set[tuple[str, str | None]] = field(default_factory=set)  # and who read each
+    _environ: dict[str, str] = field(default_factory=os.environ.copy)  # before the code set any
     _written: set[str] = field(default_factory=set)
     _stats: dict[str, object] = field(default_factory=dict)
 
     def run(self, path: str) -> CodeType:
         """Compile from the source. Python's bytecode misses an edit made within a second."""
         self._written.add(path)  # so that it does not count as data too
+        if installed := _INSTALLED.search(path):
+            self.providers.add(installed["package"])
         source = Path(path).read_bytes()
         if self.sources.setdefault(path, source) != source:
             self.changed.add(path)
         return compile(source, path, "exec", dont_inherit=True)
 
+    def asked_for(self, variable: str, frame: FrameType) -> None:
+        """Note that the code in a frame reads an environment variable."""
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        file = frame.f_code.co_filename
+        is_users = file in self.sources or not is_library(file)
+        self._variables.add((variable, None if is_users else package))
+
+    def variables(self, packages: Collection[str]) -> dict[str, str | None]:
+        """Give the environment variables that the user's files, or these packages, have read."""
+        read = (name for name, reader in self._variables if reader is None or reader in packages)
+        return {name: self._environ.get(name) for name in read}
+
     def opened(self, path: str, flags: int) -> None:
+        """Note that a file is opened. One that the code has written is no input of it."""
         if flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC):
             self._written.add(path)
         if path in self._written or Path(path).is_dir():
@@ -97,7 +118,8 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
         SourceFileLoader.get_code = from_source  # type: ignore[method-assign,assignment]
         _watches.append(watch)
         try:
-            yield watch
+            with variables.reported(watch.asked_for):
+                yield watch
         finally:
             _watches.pop()
             del SourceFileLoader.get_code
@@ -105,6 +127,12 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
             watch.libraries = {name.partition(".")[0] for name in sys.modules.keys() - known}
             sys.modules.update(hidden)
             sys.path[:] = path
+
+
+def provided_by(modules: Iterable[str]) -> None:
+    """Note that the code being watched lies in these modules, which may be installed ones."""
+    for watch in _watches[-1:]:
+        watch.providers.update(module.partition(".")[0] for module in modules if module)
 
 
 def _is_users(name: str) -> bool:
@@ -157,7 +185,7 @@ def _is_a_librarys_own(frame: FrameType | None) -> bool:
 
 
 def find(file: str, folders: Sequence[str]) -> str:
-    """The first file of this name in the folders, or else wherever Python finds modules."""
+    """Find the first file of this name in the folders, or else wherever Python finds modules."""
     for folder in (*folders, *sys.path):
         if (path := Path(folder) / Path(file).expanduser()).is_file():
             return str(path.resolve())
@@ -165,5 +193,15 @@ def find(file: str, folders: Sequence[str]) -> str:
 
 
 def shown(path: str) -> str:
-    """A file's name in a record: from the study folder, if it lies in there."""
-    return path.removeprefix(f"{Path.cwd()}/")
+    """Name a file for a record, which people send on: from the study folder, or else from `~`."""
+    file, home = Path(path), Path(os.path.expanduser("~")).resolve()  # noqa: PTH111
+    if not file.is_absolute():
+        return path
+    if file.is_relative_to(home) and not file.is_relative_to(Path.cwd()):
+        return f"~/{file.relative_to(home)}"
+    return os.path.relpath(file)
+
+
+def located(name: str) -> str:
+    """Give the path of a file that `shown` has named."""
+    return os.path.expanduser(name) if name.startswith("~/") else name  # noqa: PTH111

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
 from rso.errors import RsoError
 from rso.usercode import fingerprint
 from rso.usercode.functions import File, run_file
@@ -26,7 +28,9 @@ class PlainCode:
     path: str | None  # None for code that is at hand, as rso's own is
     pick: Pick = field(compare=False)
     folders: Sequence[str] = field(compare=False)
-    files: Sequence[str] = field(compare=False)  # all that loading it ran or read
+    files: Mapping[str, str] = field(compare=False)  # all that loading it used, with fingerprints
+    pieces: Sequence[str] = field(compare=False)  # a fingerprint of each function and constant
+    numbers: np.ndarray = field(compare=False, repr=False)  # all that its functions reach
 
     @classmethod
     def load(cls, pick: Pick, path: str | None = None, folders: Sequence[str] = ()) -> Self:
@@ -38,13 +42,24 @@ class PlainCode:
         signatures = [getattr(value, name, 0) for value in values.values() for name in _SIGNATURE]
         key = fingerprint.digest([code, rest, repr(signatures)])
         _held.setdefault(key, values)
-        return cls(code, key, path, pick, folders, list(fingerprint.of_files(file.watch)))
+        pieces, numbers = fingerprint.contents_of(values if path else {}, file.watch)
+        files = fingerprint.of_files(file.watch)
+        return cls(code, key, path, pick, folders, files, pieces, numbers)
 
     @property
     def values(self) -> Mapping[str, Any]:
-        if self.key not in _held and self._again() != self:
-            raise RsoError("its code was edited during this run. Run again.")
+        """What was picked from the file. In another process, the file is run again for it."""
+        if self.key not in _held and (again := self._again()) != self:
+            if not self._differs_only_by_rounding(again):
+                raise RsoError("its code was edited during this run. Run again.")
+            _held[self.key] = _held[again.key]
         return _held[self.key]
+
+    def _differs_only_by_rounding(self, other: Self) -> bool:
+        """Another CPU gives other last digits for a constant such as `np.exp(0.3)`."""
+        if other.files != self.files or other.numbers.shape != self.numbers.shape:
+            return False
+        return np.allclose(other.numbers, self.numbers, rtol=1e-5, atol=1e-12, equal_nan=True)
 
     def check_that_it_repeats(self) -> None:
         if self.path and self not in _repeating and self._again() != self._again():

@@ -1,14 +1,20 @@
 """What an operator depends on is what it really reaches."""
 
+import pickle
+import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 
+import numpy as np
 import pytest
 
+from rso.errors import RsoError
 from rso.operators import catalog
-from rso.store.trial import code_of
-from rso.usercode import fingerprint
-from tests.helpers import settings
+from rso.store.trial import Trial
+from rso.usercode import fingerprint, packages, plain_code
+from rso.usercode.functions import run_file
+from tests.helpers import setting, settings
 
 SOURCE = '''
 import math
@@ -105,24 +111,128 @@ def test_each_operator_gets_the_helper_beside_it(tmp_path):
     assert found == [97, 98, 97, 98]
 
 
-def test_a_librarys_files_count_for_nothing(tmp_path, monkeypatch):
-    (library := tmp_path / "site-packages").mkdir()
-    monkeypatch.syspath_prepend(library)
-    (tmp_path / "own.py").write_text(
-        "import gymnasium\ngymnasium.register('Lake-v0', 'lake:Lake', max_episode_steps=9)"
-    )
+def install(home, version, value):
+    """As pip would, put the package `lab` in place, from the distribution lab-tools."""
+    shutil.rmtree(library := home / "site-packages", ignore_errors=True)
+    about = f"lab_tools-{version}.dist-info"
+    files = {
+        f"{about}/METADATA": f"Name: lab-tools\nVersion: {version}\n",
+        f"{about}/top_level.txt": "lab\n",
+        "lab/__init__.py": "",
+        "lab/maths.py": f"def bonus(): return {value}",
+        "lab/world.py": "actions, observations = 2, [2]\ndef reset(): return 0\n"
+        f"def step(state, action): return 1, {value}, True",
+        "lab/gyms.py": "import gymnasium\nfrom gymnasium.envs.toy_text import FrozenLakeEnv\n"
+        f"class Lake(FrozenLakeEnv): RARE = {value}\ngymnasium.register('Lake-v0', Lake)",
+    }
+    for name, text in files.items():
+        (library / name).parent.mkdir(parents=True, exist_ok=True)
+        (library / name).write_text(text)
+    for name in [name for name in sys.modules if name.partition(".")[0] == "lab"]:
+        del sys.modules[name]
+    packages._providers.cache_clear()
+    return library
+
+
+@pytest.mark.filterwarnings("ignore:.*Overriding environment")
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"operators": {"mine": "ops.py:mine"}, "operator": "mine"},
+        {"environment": "lab/world.py"},
+        {"environment": "own:Lake-v0"},
+    ],
+    ids=str,
+)
+def test_what_is_taken_from_an_installed_package_counts(tmp_path, monkeypatch, keys):
     monkeypatch.chdir(tmp_path)
-    codes = set()
-    for version in (1, 22):
-        monkeypatch.delitem(sys.modules, "lake", raising=False)
-        (library / "lake.py").write_text(
-            f"from gymnasium.envs.toy_text import FrozenLakeEnv\nVERSION = {version}\n"
-            "class Lake(FrozenLakeEnv): pass"
-        )
-        found = settings(environment=["own:Lake-v0", "FrozenLake-v1", "Blackjack-v1"])
-        assert [list(each.task.facts.files) for each in found] == [["own.py"], [], []]
-        codes.add(tuple(map(code_of, found)))
-    assert len(codes) == 1
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    (tmp_path / "ops.py").write_text("from lab.maths import bonus\ndef mine(): return bonus()")
+    (tmp_path / "own.py").write_text("import lab.gyms")
+    codes = []
+    for version, value in (("1.0", 1.0), ("1.0", 5.0), ("2.0", 7.0), ("1.0", 1.0)):
+        install(tmp_path, version, value)
+        trial = Trial.of(setting(**keys), 0)
+        codes.append(trial.code)
+        assert fingerprint.versions_of(trial.files) == {"lab-tools": version}
+    assert len(set(codes)) == 3
+    assert codes[0] == codes[-1]
+
+
+def test_what_comes_with_rso_counts_for_nothing():
+    assert Trial.of(setting(environment="Blackjack-v1"), 0).files == []
+
+
+READS_VARIABLES = """
+import os
+copies = dict(os.environ), os.environ.copy(), {**os.environ}, os.environ | {}
+place = os.getenv("SLURM_JOB_ID"), os.environ.get("HOME")
+os.environ["OWN"] = "1"
+asked = os.environ["OWN"], os.getenv("RARE_PAY"), "UNSET" in os.environ
+"""
+
+
+def test_variables_count_if_they_are_asked_for_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RARE_PAY", "secret")
+    monkeypatch.setenv("OWN", "0")
+    (tmp_path / "e.py").write_text(READS_VARIABLES)
+    found = fingerprint.of_files(run_file(str(tmp_path / "e.py"), []).watch)
+    monkeypatch.setenv("OWN", "0")
+    assert list(found) == ["<variable OWN>", "<variable RARE_PAY>", "<variable UNSET>", "e.py"]
+    assert "secret" not in str(found)
+    monkeypatch.setenv("RARE_PAY", "other")
+    changed = [name for name in found if not fingerprint.is_current(name, found[name])]
+    assert changed == ["<variable RARE_PAY>"]
+
+
+@pytest.mark.parametrize("study", ["home/alice/study", "scratch/study"])
+def test_no_home_folder_shows(tmp_path, monkeypatch, study):
+    for name in (study, "home/alice/lab"):
+        (tmp_path / name).mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(tmp_path / "home/alice"))
+    monkeypatch.chdir(tmp_path / study)
+    (path := tmp_path / "home/alice/lab/ops.py").write_text("def mine(): return 1")
+    ((name, then),) = load(path.parent).files.items()
+    assert name == "~/lab/ops.py"
+    assert fingerprint.is_current(name, then)
+    path.write_text("def mine(): return 2")
+    assert not fingerprint.is_current(name, then)
+
+
+EVERY_PYTHON = """
+import math, os.path as path
+from . import neighbour
+
+@decorated
+class Shape(Base, metaclass=Meta):
+    size: int = 0
+
+def mine(q, /, scale=0.0, *, flag=False) -> float:
+    with open(f"{q!r:>{scale}} {flag:.2f}") as file:
+        match [x for x in q if x]:
+            case [None, False, *rest]: return lambda: q[1:, ::2]
+    try: return -1 ** 2
+    except OSError: raise
+"""
+
+
+def test_every_python_gives_the_same_fingerprint():
+    """CI runs this on the newest Python too. The value is from 3.11."""
+    assert fingerprint._of_source(EVERY_PYTHON.encode()) == "51aff289a5d9fba4"
+
+
+@pytest.mark.parametrize(("factor", "runs"), [(1 + 2e-16, True), (1.01, False)])
+def test_another_process_takes_a_constant_that_its_cpu_rounds_otherwise(
+    tmp_path, monkeypatch, factor, runs
+):
+    (tmp_path / "ops.py").write_text("import numpy\nK = numpy.exp(0.3)\ndef mine(): return K")
+    sent, exact = pickle.dumps(load(tmp_path)), np.exp(0.3)
+    monkeypatch.setattr(plain_code, "_held", {})  # as in a new process
+    monkeypatch.setattr(np, "exp", lambda _: exact * factor)
+    with nullcontext() if runs else pytest.raises(RsoError, match="edited during this run"):
+        assert pickle.loads(sent).values["function"]() == exact * factor != exact
 
 
 def test_all_of_rso_that_runs_a_trial_is_covered_and_nothing_that_only_lists_or_draws(monkeypatch):
