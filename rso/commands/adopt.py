@@ -5,38 +5,39 @@ from multiprocessing.pool import ThreadPool
 from rso.commands.arguments import plans, studies_with_files
 from rso.errors import RsoError
 from rso.store import lock
-from rso.store.adoption import adopt, superseded_trials
-from rso.store.trial import Trial
+from rso.store.adoption import Survey, adopt, replay, survey
 
 
 def main(configfile: list[str], config: list[str]) -> int:
     given = plans(configfile, config)
     lock.take_turn(print)
-    waiting: dict[str, list[Trial]] = {}
+    surveys: dict[str, Survey] = {}
     faults = 0
     for plan, study in studies_with_files(given):
         try:
             for setting in plan.candidates(study):
-                if setting.folder not in waiting:
-                    waiting[setting.folder] = []
-                    if trials := superseded_trials(setting):
+                if setting.folder not in surveys:
+                    found = survey(setting)
+                    if found.superseded:
                         plan.vet(setting)
-                        waiting[setting.folder] = trials
+                    surveys[setting.folder] = found
         except RsoError as error:
             faults += 1
             print(f"Skipped the study {study}: {error}")
-    kept = refused = 0
+    if not (waiting := [found for found in surveys.values() if found.superseded]):
+        print("Nothing is superseded.")
+        return 1 if faults else 0
+
+    print(f"Replaying a few seeds of each superseded setting ({len(waiting):,}).", flush=True)
     with ThreadPool() as threads:  # unlike an executor's, its threads do not outlast a Ctrl-C
-        for outcomes in threads.imap(
-            lambda each: list(adopt(each)), filter(None, waiting.values())
-        ):
-            for setting, count, refusal in outcomes:
-                kept, refused = (kept, refused + count) if refusal else (kept + count, refused)
-                verdict = f"Refused {count}, as {refusal}" if refusal else f"Kept {count}"
-                print(f"{verdict}: {setting.folder}", flush=True)
-    print(
-        f"Kept {kept:,} trials, and refused {refused:,}."
-        if kept or refused
-        else "Nothing is superseded."
-    )
+        threads.map(replay, waiting, chunksize=1)
+    kept = refused = 0
+    for setting, count, refusal in adopt(list(surveys.values())):
+        if refusal:
+            refused += count
+            print(f"Refused {count}, as {refusal}: {setting.folder}")
+        else:
+            kept += count
+            print(f"Kept {count}: {setting.folder}")
+    print(f"Kept {kept:,} trials, and refused {refused:,}.")
     return 1 if refused or faults else 0

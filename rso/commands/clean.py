@@ -3,13 +3,16 @@
 from collections import defaultdict
 
 from rso.commands.arguments import plans, studies_with_files
+from rso.compiled import cache
 from rso.errors import RsoError
 from rso.store import lock
 from rso.store.cleaning import STUDIES, Spare, files_of_built_studies, spare_files
 from rso.store.trial import Trial
 
 
-def main(configfile: list[str], config: list[str], yes: bool) -> int:
+def main(configfile: list[str], config: list[str], yes: bool, compiled: bool = False) -> int:
+    if compiled:
+        return _clean_compiled_code(yes)
     given = plans(configfile, config)
     if yes:
         lock.take_turn(print)
@@ -43,6 +46,17 @@ def main(configfile: list[str], config: list[str], yes: bool) -> int:
     return 0
 
 
+def _clean_compiled_code(yes: bool) -> int:
+    """Show the size of the compiled code that rso keeps, and delete it on request."""
+    kept = f"{_size(cache.size())} of compiled code in {cache.folder()}"
+    if yes:
+        cache.clear()
+        print(f"Deleted {kept}.")
+    else:
+        print(f"There are {kept}. Add --yes to delete them. What is needed is compiled again.")
+    return 0
+
+
 def _not_built_upon(spares: list[Spare]) -> list[Spare]:
     """Leave out the files that a built study rests on, and say which study keeps them."""
     if not spares:
@@ -58,7 +72,9 @@ def _not_built_upon(spares: list[Spare]) -> list[Spare]:
 
 
 def _amount(files: list[Spare]) -> str:
-    megabytes = sum(spare.size for spare in files) / 1e6
-    size = f"{megabytes:,.1f} MB" if megabytes >= 1 else f"{megabytes * 1000:.1f} kB"
     trials = "1 trial" if len(files) == 1 else f"{len(files):,} trials"
-    return f"{trials}, {size}"
+    return f"{trials}, {_size(sum(spare.size for spare in files))}"
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"

@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,38 @@ from rso.learners.setting import Setting
 from rso.learners.trials import Result
 from rso.store import shelf, trial_file
 from rso.store.computing import compute
+from rso.store.edits import edited_since, pieces_of
 from rso.store.shelf import SHELF, Status
 from rso.store.trial import Trial
-from rso.store.trial_file import TRIALS, record_of, table_path
+from rso.store.trial_file import TRIALS, Record, record_of, table_path
 
 SAMPLE = 3  # seeds of each setting
+
+
+@dataclass
+class Version:
+    """The files of one setting that one earlier version of the code made."""
+
+    files: dict[Trial, Path] = field(default_factory=dict)
+    edits: set[str] = field(default_factory=set)  # the pieces of its code that have changed
+    difference: str | None = None  # how today's code gives other results, if it was seen to
+    replayed: list[int] = field(default_factory=list)  # seeds
+    read_later: dict[str, str] = field(default_factory=dict)  # by those replays
+
+
+class Survey(NamedTuple):
+    """What is stored of one setting."""
+
+    setting: Setting
+    superseded: list[Trial]
+    versions: list[Version]
+
+    @property
+    def harmful_edits(self) -> set[str]:
+        """The edits that may have changed its results. One that a version survives has not."""
+        harmful = {edit for each in self.versions if each.difference for edit in each.edits}
+        harmless = {edit for each in self.versions if not each.difference for edit in each.edits}
+        return harmful - harmless
 
 
 class Outcome(NamedTuple):
@@ -24,78 +52,111 @@ class Outcome(NamedTuple):
     refusal: str | None = None
 
 
-def superseded_trials(setting: Setting) -> list[Trial]:
-    """Of every seed that has a file, whether or not a study asks for it now."""
+def survey(setting: Setting) -> Survey:
+    """Sort a setting's files by version. Trials that were computed again show what differs."""
+    superseded = []
+    versions: dict[str, Version] = defaultdict(Version)
+    for trial in _stored_trials(setting):
+        status, _, today = shelf.look_for(trial)
+        if status is Status.SUPERSEDED:
+            superseded.append(trial)
+        for path, record in _earlier_files(trial):
+            version = versions[json.dumps([record[k] for k in ("code", "read_later", "versions")])]
+            version.edits |= edited_since(record, setting)
+            if today is None:
+                version.files.setdefault(trial, path)
+            elif today["crc32"] != record["crc32"]:
+                version.difference = f"seed {trial.seed} differs now that it was computed again"
+    return Survey(setting, superseded, list(versions.values()))
+
+
+def replay(found: Survey) -> None:
+    """Replay a sample of each version that has superseded trials, and note where it differs."""
+    results: dict[Trial, Result] = {}
+    for version in found.versions:
+        trials = list(version.files)
+        if version.difference or not trials:
+            continue
+        places = {place * (len(trials) - 1) // (SAMPLE - 1) for place in range(SAMPLE)}
+        try:
+            for trial in (trials[place] for place in sorted(places)):
+                if trial not in results:
+                    (results[trial],) = compute([trial])
+                _compare(version.files[trial], results[trial])
+                version.replayed.append(trial.seed)
+                version.read_later |= results[trial].read_later
+        except RsoError as error:
+            version.difference = str(error)
+
+
+def adopt(surveys: Sequence[Survey]) -> Iterator[Outcome]:
+    """Keep the replayed versions, except those with an edit that changed any setting's results."""
+    harmed = {edit: found.setting for found in surveys for edit in found.harmful_edits}
+    for found in surveys:
+        waiting, refusals = set(found.superseded), []
+        for version in found.versions:
+            if not (trials := [trial for trial in version.files if trial in waiting]):
+                continue
+            if version.difference:
+                refusals.append(version.difference)
+            elif shared := version.edits & harmed.keys():
+                refusals.append(f"the same edit changes {harmed[min(shared)].folder}")
+            else:
+                try:
+                    for trial in trials:
+                        _take_over(trial, version)
+                        waiting.remove(trial)
+                except RsoError as error:
+                    refusals.append(str(error))
+        if kept := len(found.superseded) - len(waiting):
+            yield Outcome(found.setting, kept)
+        if waiting:
+            refusal = refusals[0] if refusals else "they are another setting's"
+            yield Outcome(found.setting, len(waiting), refusal)
+
+
+def _stored_trials(setting: Setting) -> Iterable[Trial]:
+    """Give a trial for every seed that has a file, whether or not a study asks for it now."""
     places = [p for root in (TRIALS, SHELF) for p in Path(root, setting.folder).glob("seed*")]
     numbers = {place.stem.removeprefix("seed") for place in places}
-    trials = (Trial.of(setting, seed) for seed in sorted(map(int, filter(str.isdigit, numbers))))
-    return [trial for trial in trials if shelf.look_for(trial)[0] is Status.SUPERSEDED]
+    return (Trial.of(setting, seed) for seed in sorted(map(int, filter(str.isdigit, numbers))))
 
 
-def adopt(trials: list[Trial]) -> Iterator[Outcome]:
-    """The trials are of one setting. Each earlier version of them gets its own sample."""
-    setting, waiting = trials[0].setting, set(trials)
-    replayed: dict[Trial, Result] = {}
-    refusals = []
-    for files in _by_version(trials):
-        if not (unsettled := [trial for trial in files if trial in waiting]):
-            continue
-        spread = {
-            unsettled[place * (len(unsettled) - 1) // (SAMPLE - 1)] for place in range(SAMPLE)
-        }
-        sample = sorted(spread, key=lambda trial: trial.seed)
-        try:
-            for trial in sample:
-                if trial not in replayed:
-                    (replayed[trial],) = compute([trial])
-                _check(files[trial], replayed[trial])
-            for trial in unsettled:
-                _take_over(trial, files[trial], {each.seed: replayed[each] for each in sample})
-                waiting.remove(trial)
-        except RsoError as error:
-            refusals.append(str(error))
-    if len(waiting) < len(trials):
-        yield Outcome(setting, len(trials) - len(waiting))
-    if waiting:
-        yield Outcome(
-            setting, len(waiting), refusals[0] if refusals else "they are another setting's"
-        )
+def _earlier_files(trial: Trial) -> Iterator[tuple[Path, Record]]:
+    for path in [Path(trial.path), *shelf.shelved(trial.path)]:
+        record = record_of(path)
+        if record and trial.has_setting_of(record) and not trial.is_described_by(record):
+            yield path, record
 
 
-def _by_version(trials: Iterable[Trial]) -> Iterable[dict[Trial, Path]]:
-    versions: dict[str, dict[Trial, Path]] = defaultdict(dict)
-    for trial in trials:
-        for path in [Path(trial.path), *shelf.shelved(trial.path)]:
-            if (record := record_of(path)) and trial.has_setting_of(record):
-                made_by = [record[key] for key in ("code", "read_later", "versions")]
-                versions[json.dumps(made_by)].setdefault(trial, path)
-    return versions.values()
-
-
-def _check(path: Path, result: Result) -> None:
+def _compare(path: Path, result: Result) -> None:
+    """Refuse a stored trial that differs from its replay, and say where."""
     rows, record = trial_file.verified(path)
-    stored, fresh = (
-        rows.splitlines(),
-        trial_file.rows_of(result.episodes, result.trained).splitlines(),
-    )
+    stored = rows.splitlines()
+    fresh = trial_file.rows_of(result.episodes, result.trained).splitlines()
     if stored != fresh:
         pairs = zip([*stored, b"test,last"], [*fresh, b""], strict=False)
         phase, episode = next(old for old, new in pairs if old != new).decode().split(",")[:2]
         raise RsoError(f"seed {record['seed']} differs from {phase} episode {episode} on")
+    if result.diverged != record["diverged"]:
+        now = "diverges" if result.diverged else "no longer diverges"
+        raise RsoError(f"seed {record['seed']} {now}")
     if result.table is not None:
         table = trial_file.verified_table(path, record)
         if (table.shape, table.tobytes()) != (result.table.shape, result.table.tobytes()):
             raise RsoError(f"seed {record['seed']} learns another table")
 
 
-def _take_over(trial: Trial, path: Path, sample: dict[int, Result]) -> None:
-    """The record still names the code that ran, so undoing the edit needs no second adoption."""
+def _take_over(trial: Trial, version: Version) -> None:
+    """Note today's code in a trial's record. The code that ran stays there, for an undone edit."""
+    path = version.files[trial]
     rows, record = trial_file.verified(path)
     note = {
         "code": trial.code,
-        "read_later": {k: v for result in sample.values() for k, v in result.read_later.items()},
+        "pieces": pieces_of(trial.setting),
+        "read_later": version.read_later,
         "versions": trial_file.versions(),
-        "replayed": list(sample),
+        "replayed": version.replayed,
     }
     table = None
     if trial.setting.budget.keep_table:

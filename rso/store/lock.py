@@ -8,9 +8,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rso.errors import RsoError
-from rso.store.trial_file import PARTIAL
+from rso.store.trial_file import PARTIAL, TRIALS
 
 SCRATCH = ".snakemake/rso"
+
+
+def check_writable() -> None:
+    """Refuse a study folder in which results cannot be written."""
+    for wanted in map(Path, (SCRATCH, TRIALS, "results/studies", "logs")):
+        nearest = next(folder for folder in (wanted, *wanted.parents) if folder.exists())
+        if not os.access(nearest, os.W_OK):
+            raise RsoError(
+                f"{nearest.resolve()} is read-only. Work in a copy of the study folder, "
+                "or read its results with `rso.load`."
+            )
 
 
 def take_turn(say: Callable[[str], None]) -> None:
@@ -18,6 +29,7 @@ def take_turn(say: Callable[[str], None]) -> None:
 
     It is a POSIX lock, because GPFS and NFS honour those across nodes, and `flock` only on one.
     """
+    check_writable()
     Path(SCRATCH).mkdir(parents=True, exist_ok=True)
     lock = os.open(Path(SCRATCH, "lock"), os.O_CREAT | os.O_RDWR, 0o666)
     try:

@@ -14,9 +14,10 @@ from pathlib import Path
 from rso.errors import RsoError
 from rso.learners.trials import Result
 from rso.store import trial_file
+from rso.store.edits import pieces_of
 from rso.store.trial import Trial
 from rso.store.trial_file import TRIALS, Record, record_of, staged, table_path
-from rso.usercode.fingerprint import digest
+from rso.usercode.fingerprint import digest, versions_of
 
 SHELF = "results/superseded"
 
@@ -29,7 +30,7 @@ class Status(Enum):
 
 
 def look_for(trial: Trial) -> tuple[Status, Path | None, Record | None]:
-    """A trial's status. If there is a file that counts, also that file and its record."""
+    """Give a trial's status and, if there is a file that counts, that file and its record."""
     status = Status.MISSING
     if record := record_of(trial.path):  # reads only the file's end
         if trial.is_described_by(record):
@@ -49,7 +50,7 @@ def is_finished(trial: Trial) -> bool:
 
 
 def shelved(path: str | Path, root: Path = Path()) -> list[Path]:
-    """The files that were once at this path."""
+    """List the files that were once at this path."""
     return sorted((root / _shelf_of(path)).glob("*.csv"))
 
 
@@ -70,13 +71,16 @@ def read(trial: Trial) -> tuple[bytes, Record]:
 
 
 def save(trial: Trial, result: Result) -> None:
+    """Write a trial's file, and its table if it keeps one."""
+    packages = versions_of([*trial.files, *result.read_later])
     record = {
         "setting": trial.setting.identity,
         "seed": trial.seed,
         "code": trial.code,
+        "pieces": pieces_of(trial.setting),
         "files": trial.files,
         "read_later": result.read_later,
-        "versions": {**trial_file.versions(), **trial.setting.task.facts.libraries},
+        "versions": {**trial_file.versions(), **trial.setting.task.facts.libraries, **packages},
         "diverged": result.diverged,
         "value_bias": result.value_bias,
     }
@@ -118,7 +122,7 @@ def remove(path: Path) -> None:
 
 
 def _put(path: str, file: Path, table: Path | None) -> None:
-    """A reader sees the old trial, no trial or the new one, and never a mixture."""
+    """Move staged files into place. A reader sees the old trial, none or the new, never a mix."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     if not (record_of(path) and Path(path).read_bytes() == file.read_bytes()):
         set_aside(path)
@@ -142,5 +146,5 @@ def _place_on_shelf(path: str | Path, record: Record) -> Path:
 
 
 def tag_of(record: Record) -> str:
-    """A fingerprint of a trial file's whole content."""
+    """Fingerprint a trial file's whole content."""
     return digest([json.dumps(record)])

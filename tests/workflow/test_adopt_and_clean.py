@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from rso.commands import clean
+from rso.compiled import cache
 from rso.storage import verified
 from tests.helpers import jobs
 
@@ -36,6 +38,55 @@ def test_adopt_keeps_what_replays_alike_and_refuses_the_rest(built):
     assert "trial" not in jobs(built.mine())
     built.write("ops.py", BODY.format("one", "0.0") + BODY.format("two", "0.25 * 2"))
     assert "Kept 4 trials" in built.rso("adopt")  # from the shelf, beside a version that differs
+
+
+RARE = """
+    actions = 2
+    observations = [2]
+    def reset(): return 0
+    def step(state, action, rng, risk=0.01):
+        return 1, (-10.0 if rng.random() < risk else 1.0), True
+"""
+
+
+def test_adopt_keeps_nothing_that_a_harmful_edit_to_an_environment_could_reach(folder):
+    folder.write("e.py", RARE)
+    variants = [
+        {"operator": "bellman", "physics": {"risk": 0.5}},
+        {"operator": "advantage", "physics": {"risk": 1e-9}},
+    ]
+    folder.configure(environment="e.py", variants=variants, seeds=2)
+    folder.mine()
+    folder.edit("e.py", "-10.0", "-1000.0")
+    said = folder.rso("adopt", status=1)
+    assert "Refused 2, as the same edit changes e_py/bellman/" in said
+    assert "Kept 0 trials, and refused 4" in said
+
+    # The evidence outlasts computing the changed setting again.
+    folder.run(*(path.relative_to(folder.path) for path in folder.trials()[2:]))
+    assert "Kept 0 trials, and refused 2" in folder.rso("adopt", status=1)
+
+
+def test_adopt_follows_an_edit_to_a_helper_that_two_operators_share(folder):
+    helper = "def bonus(reward, edge):\n    return 1.0 * (reward > edge)\n"
+    bodies = BODY.format("one", "bonus(reward, 9)") + BODY.format("two", "bonus(reward, 0)")
+    folder.write("ops.py", helper + bodies)
+    operators = {name: f"ops.py:{name}" for name in ("one", "two")}
+    folder.configure(operators, environment="CartPole-v1", operator=list(operators), seeds=1)
+    folder.mine()
+    folder.edit("ops.py", "1.0 *", "2.0 *")
+    assert "as the same edit changes CartPole-v1/two/" in folder.rso("adopt", status=1)
+
+
+def test_clean_empties_the_compile_cache_when_told(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    cache.folder().mkdir(parents=True)
+    (cache.folder() / "entry").write_bytes(bytes(2000))
+    clean.main([], [], yes=False, compiled=True)
+    assert "2.0 kB of compiled code" in capsys.readouterr().out
+    assert cache.size() == 2000
+    clean.main([], [], yes=True, compiled=True)
+    assert cache.size() == 0
 
 
 def test_clean_lists_and_deletes_only_when_told(built):
