@@ -1,5 +1,6 @@
 """`rso.load`: a study that was built, as pandas tables."""
 
+import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ import pandas as pd
 
 from rso.errors import RsoError, suggestion
 from rso.keys import text_of
-from rso.reports.study import Summarised, read_table
+from rso.reports.study import read_table
 from rso.store import shelf, trial_file
+from rso.workflow import receipts, sources
 
 
 class BuiltStudy:
@@ -21,8 +23,10 @@ class BuiltStudy:
             built = sorted(path.parent.name for path in studies.glob("*/summary.csv"))
             hint = f" Of those that are, {suggestion(name, built)}" if built else ""
             raise RsoError(f"the study {name} is not built: run `snakemake {summary}`.{hint}")
-        self._study = Summarised(str(summary))
-        self.summary = self._study.summary
+        self._name = name
+        self._lineage = receipts.lineage(f"results/studies/{name}/summary.csv", root)
+        self.summary = read_table(summary)
+        self.changed = sources.changed(name, root)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -37,11 +41,20 @@ class BuiltStudy:
         return self.table("comparisons")
 
     def table(self, name: str) -> pd.DataFrame:
-        """Any CSV file of the study, such as `curves_by_steps`."""
-        return read_table(self._study.folder / f"{name}.csv")
+        """Read any CSV file of the study, such as `curves_by_steps`."""
+        path = f"results/studies/{self._name}/{name}.csv"
+        if not (self._root / path).is_file():
+            raise RsoError(f"{path} is not built: run `snakemake {path}`.")
+        lineage = receipts.lineage(path, self._root)
+        if any(self._lineage.get(result, own) != own for result, own in lineage.items()):
+            raise RsoError(
+                f"{path} comes from another run than this study's summary. "
+                f"Run `snakemake {path}`, and load the study again."
+            )
+        return read_table(self._root / path)
 
     def episodes(self, seed: int | None = None, **keys: Any) -> pd.DataFrame:
-        """Every episode of the trials with these keys, read from their files only now."""
+        """Read every episode of the trials with these keys."""
         trials, codes = self.scores, self.summary.set_index("folder")["code"]
         for key, value in (keys if seed is None else keys | {"seed": seed}).items():
             if (column := key.removesuffix("_")) not in trials:
@@ -60,15 +73,20 @@ class BuiltStudy:
         ).reset_index(drop=True)
 
     def _episodes(self, folder: str, seed: int, code: str) -> pd.DataFrame:
-        """From the code that the summary names, even if an edit has superseded it since."""
+        """Read the trial that the summary was made from, even if an edit has superseded it."""
         path = f"{trial_file.TRIALS}/{folder}/seed{seed}.csv"
-        for file in [self._root / path, *shelf.shelved(path, self._root)]:
-            record = trial_file.record_of(file)
-            if record and code in [made["code"] for made in (record, *record["adopted"])]:
-                return trial_file.episodes_in(trial_file.verified(file)[0])
+        for file in shelf.made_by(code, path, self._root):
+            return trial_file.episodes_in(trial_file.verified(file)[0])
         raise RsoError(f"{path} is no longer the trial that this study read. Build it again.")
 
 
 def load(name: str, folder: str | Path = ".") -> BuiltStudy:
-    """A study that was built in `folder`."""
-    return BuiltStudy(name, Path(folder).resolve())
+    """Load a study that was built in `folder`, and warn if its sources have changed since."""
+    study = BuiltStudy(name, Path(folder).resolve())
+    if study.changed:
+        warnings.warn(
+            f"The study {name} may be out of date. Changed since it was built: "
+            f"{', '.join(study.changed)}. Run snakemake to bring it up to date.",
+            stacklevel=2,
+        )
+    return study

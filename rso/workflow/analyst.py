@@ -9,7 +9,8 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from multiprocessing.connection import Connection
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from multiprocessing.util import Finalize
 
 from rso.errors import RsoError
 
@@ -18,44 +19,38 @@ class Analyst:
     """It lasts for the whole run, so that it reads each trial and imports each library once."""
 
     def __init__(self) -> None:
-        self._line: Connection | None = None
-        self._turn = threading.Lock()
+        self._pool: ProcessPoolExecutor | None = None
 
     def start(self) -> None:
-        """Call this before any job runs: a fork would copy the locks that a job holds."""
-        if not self._line:
-            self._line, far = multiprocessing.Pipe()
+        """Fork the process. Do so before jobs run, or it would copy the locks that they hold."""
+        if not self._pool:
             gc.freeze()  # or each collection would copy the memory that both processes share
-            fork = multiprocessing.get_context("fork")
-            fork.Process(target=_serve, args=[far], daemon=True).start()
-            far.close()
-            self._line.recv()  # from now on it can be ended
+            self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _set_up)
+            # A child of multiprocessing would otherwise wait for the pool for ever as it exits.
+            Finalize(None, self._pool.shutdown, exitpriority=100)
+            self._pool.submit(os.getpid).result()  # a pool forks at its first task
 
     def do(self, work: Callable[[], None]) -> None:
-        """In this process, if it was never started."""
-        if not self._line:
+        """Do the work in the second process, or in this one if that was never started."""
+        if not self._pool:
             return work()
         try:
-            with self._turn:
-                self._line.send(work)
-                failure = self._line.recv()
-        except (EOFError, OSError):
+            failure = self._pool.submit(_failure_of, work).result()
+        except BrokenExecutor:
             failure = "the process that draws and summarises was ended. Is memory short?"
         if failure:
             raise RsoError(failure)
         return None
 
 
-def _serve(line: Connection) -> None:
+def _set_up() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # in place of Snakemake's handler
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
-    line.send("ready")
-    while True:
-        line.send(_failure_of(line.recv()))
 
 
 def _failure_of(work: Callable[[], None]) -> str | None:
+    """Do the work, and give what went wrong as text, since not every error can be pickled."""
     try:
         work()
     except (RsoError, OSError) as error:
@@ -66,7 +61,7 @@ def _failure_of(work: Callable[[], None]) -> str | None:
 
 
 def _end_with_the_parent() -> None:
-    """Even after `kill -9`, nothing may go on writing once the folder's lock is free."""
+    """End when the parent does. Even after `kill -9`, nothing may write once the lock is free."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

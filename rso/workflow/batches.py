@@ -16,12 +16,20 @@ _LONGEST_BATCH = 120  # seconds, since an interrupted batch is lost
 
 
 def batches(trials: Sequence[Trial], cores: int = 1) -> Iterator[Sequence[Trial]]:
-    """As wide as pays, while leaving a batch for each core."""
+    """Split trials into batches that are as wide as pays, leaving a batch for each core."""
     widest = len(trials) / cores if cost.seconds(trials) > _WORTH_COMPILING else 1
     for setting, group in itertools.groupby(trials, key=lambda trial: trial.setting):
         own = list(group)
         at_most = min(widest, _LONGEST_BATCH / cost.seconds(own[:1]))
         yield from (own[span] for span in setting.batches(len(own), at_most))
+
+
+def computed_together(batch: Sequence[Trial]) -> dict[Trial, Result]:
+    """Compute a batch side by side. If one seed fails, give nothing, so that each can run alone."""
+    if len(batch) > 1:
+        with suppress(RsoError):
+            return dict(zip(batch, compute(batch), strict=True))
+    return {}
 
 
 @dataclass
@@ -39,7 +47,6 @@ class Siblings:
         return self._batch_of.get(trial, [trial])[0]
 
     def result(self, trial: Trial) -> Result:
-        if self.eldest(trial) == trial and len(batch := self._batch_of.get(trial, ())) > 1:
-            with suppress(RsoError):  # each runs alone then, so that only those at fault fail
-                self._results.update(zip(batch, compute(batch), strict=True))
+        if self.eldest(trial) == trial:
+            self._results.update(computed_together(self._batch_of.get(trial, ())))
         return self._results.pop(trial, None) or compute([trial])[0]

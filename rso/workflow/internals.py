@@ -21,14 +21,19 @@ from snakemake.utils import update_config
 
 from rso.errors import RsoError
 from rso.project import check_rules
+from rso.store import lock
 from rso.studies.layers import Layer
-from rso.studies.loading import default_layer, ours_alone, plan_of, shipped
+from rso.studies.loading import STUDY_FILES, default_layer, ours_alone, plan_of, shipped
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
 from rso.workflow import checkpoints, jobs, slurm
 from rso.workflow.console import Console
+from rso.workflow.jobs import hand_over
 from rso.workflow.run import Job, Options, Run
+from rso.workflow.sources import Sources
+
+_DEFAULT_CONFIGS = ("config/config.yaml", *STUDY_FILES)
 
 
 @contextmanager
@@ -41,7 +46,7 @@ def refusing() -> Iterator[None]:
 
 
 def caller(do: Callable[[Callable[[], None]], None] = operator.call) -> Callable[..., None]:
-    """`do` decides in which process the function runs."""
+    """Make the function that a rule calls. `do` decides in which process the work is done."""
 
     def call(function: str, log: Any, *files: Any, **arguments: Any) -> None:
         """Run a function of rso as a job. A rule's named files become its arguments."""
@@ -57,7 +62,7 @@ def caller(do: Callable[[Callable[[], None]], None] = operator.call) -> Callable
 
 @refusing()
 def attach(workflow: Any, config: dict[str, Any]) -> Run:
-    """`config` is the Snakefile's own, which a `module` replaces."""
+    """Hook a run into Snakemake. `config` is the Snakefile's own, which a `module` replaces."""
     rules = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
     check_rules(rules)
     folder = Path(workflow.main_snakefile).absolute().parent
@@ -83,7 +88,7 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
 
 
 def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path) -> list[Layer]:
-    """The files of its `configfile:` lines, and then whatever it has put in `config` besides."""
+    """Read the files of a Snakefile's `configfile:` lines, and what else it put in `config`."""
     files = workflow.configfiles[len(workflow.overwrite_configfiles) :]
     files = files if config is workflow.config else []
     explained: dict[str, Any] = {}
@@ -126,9 +131,14 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
 
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
+            if run.options.acts or not Path(".snakemake").exists():
+                with refusing():
+                    lock.check_writable()
             if run.options.acts:
                 _tune_scheduler(self.workflow)
                 run.begin()
+            defaults = (shipped(name, run.snakefile_folder) for name in _DEFAULT_CONFIGS)
+            self._sources = Sources([*defaults, *self.workflow.configfiles])
 
         async def init(self, *arguments: Any, **keywords: Any) -> None:
             # A study's inputs are its unfinished trials, so they change with every run.
@@ -148,6 +158,19 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
                 if run.options.acts and backlog.bring_back():
                     self.workflow.iocache.clear()
             await super().update_needrun(create_inventory)
+            for job in self.jobs:
+                if not (self.needrun(job) or checkpoints.awaited_by(job)):
+                    self._note_sources(job)
+
+        def _note_sources(self, job: Any) -> None:
+            """If the job is a study's summary, note that it is up to date with today's files."""
+            study = job.wildcards.get("study")
+            if (
+                run.options.acts
+                and f"results/studies/{study}/summary.csv" in job.output
+                and ours(job)
+            ):
+                self._sources.note(study, run.plan.candidates(study))
 
         def _is_undecided(self, job: Any) -> bool:
             if (
@@ -169,11 +192,14 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             if run.options.acts:
                 for own in filter(None, map(ours, jobs)):
                     run.before(own)
+                    if own.is_trial and run.options.on_cluster:
+                        hand_over(run.plan.trial(**own.wildcards))
             super().register_running(jobs)
 
         async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
             if own := ours(job):
                 run.after(own)
+                self._note_sources(job)
             return await super().finish(job, update_checkpoint_dependencies)
 
     return ContentDAG
@@ -194,15 +220,16 @@ def _tune_scheduler(workflow: Any) -> None:
         workflow.scheduling_settings.max_jobs_per_timespan = None
     elif getattr(workflow.executor_settings, "status_command", None) == "squeue":
         workflow.executor_plugin.executor.check_active_jobs = slurm.check_active_jobs
+        workflow.executor_plugin.executor.cancel_jobs = slurm.cancel_jobs
 
 
 def _stop_on_ctrl_c(workflow: Any) -> None:
-    """Snakemake would wait for its threads. Ending at once is safe, as is `kill -9`."""
+    """End at once on Ctrl-C, which is as safe as `kill -9`. Snakemake would wait for threads."""
 
     def stop(number: int, frame: Any) -> None:
         if workflow.non_local_exec and workflow.scheduler:
             raise KeyboardInterrupt  # so that Snakemake cancels the cluster's jobs
-        busy = f" while running {'; '.join(activity.running[:4])}" * bool(activity.running)
+        busy = f" while running {'; '.join(activity.running[:4])}" if activity.running else ""
         os.write(2, f"Interrupted{busy}. Finished trials are kept.\n".encode())
         with suppress(Exception):
             workflow.persistence.unlock()

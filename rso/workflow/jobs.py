@@ -12,14 +12,16 @@ from typing import Any
 from rso.errors import RsoError
 from rso.store import shelf
 from rso.store.computing import compute
+from rso.store.lock import SCRATCH
 from rso.store.trial import Trial
-from rso.workflow.batches import Siblings, batches
+from rso.usercode.fingerprint import digest
+from rso.workflow.batches import Siblings, batches, computed_together
 
 _importing = threading.Lock()
 
 
 def call(function: str, log: str, arguments: dict[str, Any]) -> None:
-    """The function's module is imported only now, as some are slow to load."""
+    """Call `module:function`, and log how it went. Modules are slow to load, so load it now."""
     started = time.monotonic()
     with _importing:
         job = resolve_name(function)
@@ -32,25 +34,39 @@ def call(function: str, log: str, arguments: dict[str, Any]) -> None:
 
 
 def run_trial(trial: Trial, siblings: Siblings) -> None:
+    """Compute and store a trial. A job on another node takes it as the main process planned it."""
+    if _handed_over(trial.path).exists():
+        trial = pickle.loads(_handed_over(trial.path).read_bytes())
     shelf.save(trial, siblings.result(trial))
+
+
+def hand_over(trial: Trial) -> None:
+    """Leave a trial for its job on another node, whose CPU could give it another fingerprint."""
+    _handed_over(trial.path).parent.mkdir(parents=True, exist_ok=True)
+    _handed_over(trial.path).write_bytes(pickle.dumps(trial))
+
+
+def _handed_over(path: str) -> Path:
+    return Path(SCRATCH, "run-trials", digest([path]))
 
 
 def run_pack(trials: Sequence[Trial], done: str) -> None:
     """Run a pack's trials, except those that an earlier attempt finished."""
     failures = []
     for batch in batches([trial for trial in trials if not shelf.is_finished(trial)]):
-        try:
-            for trial, result in zip(batch, compute(batch), strict=True):
-                shelf.save(trial, result)
-        except RsoError as error:  # the pack's other trials are still worth having
-            failures.append(str(error))
+        results = computed_together(batch)
+        for trial in batch:
+            try:
+                shelf.save(trial, results.get(trial) or compute([trial])[0])
+            except RsoError as error:  # the pack's other trials are still worth having
+                failures.append(str(error))
     if failures:
         raise RsoError("\n".join(failures))
     Path(done).touch()
 
 
 def write_pack(trials: Sequence[Trial], done: str) -> None:
-    """For a job in another process. It is no input, so that Snakemake's caches play no part."""
+    """Leave a pack's trials for its job. They are no input, so Snakemake's caches play no part."""
     Path(done).parent.mkdir(parents=True, exist_ok=True)
     Path(done).with_suffix(".pack").write_bytes(pickle.dumps(trials))
 
@@ -60,7 +76,7 @@ def read_pack(done: str) -> list[Trial]:
 
 
 def wait_for(trials: Sequence[Trial], seconds: float) -> None:
-    """A shared filesystem can take a while to show what another node wrote."""
+    """Wait for trials' files, as a shared filesystem can be slow to show what a node wrote."""
     deadline = time.monotonic() + seconds
     for trial in trials:
         while not shelf.is_finished(trial) and time.monotonic() < deadline:

@@ -1,11 +1,13 @@
 """Whether an output is up to date, judged by content and never by dates.
 
-A job that ends leaves a receipt: a fingerprint of what it was made from, and one of each output.
+A job that ends leaves a receipt: a fingerprint of all that it was made from, and one of each
+result that it read or wrote.
 Receipts lie in `results/`, so that they are copied with it.
 """
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,11 +16,12 @@ from rso.usercode.fingerprint import digest, of_hash
 from rso.usercode.isolation import PACKAGE, hash_of
 
 RECEIPTS = "results/.receipts"
+_RESULTS = "results/"
 
 
 @cache
 def all_code() -> str:
-    """Every byte of rso and its rules. Analysis is cheap, so any edit may repeat it."""
+    """Fingerprint every byte of rso and its rules. Analysis is cheap, so any edit may repeat it."""
     files = [
         *PACKAGE.rglob("*.py"),
         *PACKAGE.rglob("*.jinja"),
@@ -28,7 +31,31 @@ def all_code() -> str:
 
 
 def contents(paths: Iterable[str]) -> list[str]:
-    return [of_hash(hash_of(path)) for path in paths]
+    """Fingerprint a job's input files. A result is named too, so that `lineage` can follow it."""
+    return [
+        f"{path} {_content(path)}" if path.startswith(_RESULTS) else _content(path)
+        for path in paths
+    ]
+
+
+def lineage(result: str, root: Path) -> dict[str, str]:
+    """Fingerprint a result, and every result that was read or written on the way to it."""
+    found = {result: _content(root / result)}
+    waiting = [result]
+    while waiting:
+        path = waiting.pop()
+        for file in (root / _receipt_of([path])).parent.glob("*.json"):
+            with suppress(ValueError):  # a receipt that a killed run cut short
+                receipt = json.loads(file.read_bytes())
+                if receipt["outputs"].get(path) == found[path]:
+                    inputs = receipt.get("inputs", {})
+                    waiting += inputs.keys() - found.keys()
+                    found = receipt["outputs"] | inputs | found
+    return found
+
+
+def _content(path: str | Path) -> str:
+    return of_hash(hash_of(str(path)))
 
 
 def is_up_to_date(outputs: Sequence[str], made_from: Iterable[str]) -> bool:
@@ -43,9 +70,14 @@ def write(outputs: Sequence[str], made_from: Iterable[str]) -> None:
 
 
 def _receipt(outputs: Sequence[str], made_from: Iterable[str]) -> bytes:
-    made = dict(zip(outputs, contents(outputs), strict=True))
-    return json.dumps({"made_from": digest([all_code(), *made_from]), "outputs": made}).encode()
+    made_from = list(made_from)
+    receipt = {
+        "made_from": digest([all_code(), *made_from]),
+        "inputs": dict(each.rsplit(" ", 1) for each in made_from if each.startswith(_RESULTS)),
+        "outputs": {path: _content(path) for path in outputs},
+    }
+    return json.dumps(receipt).encode()
 
 
 def _receipt_of(outputs: Sequence[str]) -> Path:
-    return Path(RECEIPTS, outputs[0].removeprefix("results/") + ".json")
+    return Path(RECEIPTS, outputs[0].removeprefix(_RESULTS) + ".json")

@@ -1,7 +1,14 @@
+from contextlib import suppress
 from dataclasses import replace
 
+import pytest
+
+from rso.errors import RsoError
+from rso.store import shelf
+from rso.store.computing import compute
 from rso.store.trial import Trial
 from rso.workflow.batches import batches
+from rso.workflow.jobs import run_pack
 from tests.helpers import jobs, setting
 
 
@@ -29,3 +36,28 @@ def test_a_job_for_each_trial_stores_the_same_bytes_alone_as_with_its_siblings(f
     folder.run(path.relative_to(folder.path))
     assert folder.trials() == [path]
     assert path.read_bytes() == together[str(path.relative_to(folder.path))]
+
+
+def test_a_pack_with_one_bad_seed_stores_the_others(folder, monkeypatch):
+    folder.write(
+        "e.py",
+        """
+        actions, observations, max_steps, seconds_per_step = 2, [3], 5, 1.0
+        def reset(): return 0
+        def step(state, action, rng):
+            return (3 if rng.random() < 0.1 else 1), 1.0, True
+        """,
+    )
+    monkeypatch.chdir(folder.path)
+    chosen = setting(environment="e.py", train_episodes=1, test_episodes=1)
+    trials = [Trial.of(chosen, seed) for seed in range(4)]
+    assert [len(batch) for batch in batches(trials)] == [4]
+    good = []
+    for trial in trials:
+        with suppress(RsoError):
+            compute([trial])
+            good.append(trial)
+    assert 0 < len(good) < 4
+    with pytest.raises(RsoError, match="it gave the observation 3"):
+        run_pack(trials, "done")
+    assert list(filter(shelf.is_finished, trials)) == good
