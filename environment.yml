@@ -11,6 +11,7 @@ dependencies:
   - numpy>=2.4,<3
   - psutil>=6
   - pydantic>=2.12,<3
+  - pygments>=2.17,<3
   - pytest=9
   - pytest-xdist=3
   - pyyaml=6

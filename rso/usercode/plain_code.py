@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import isfunction
 from typing import Any, Self
 
 import numpy as np
 
 from rso.errors import RsoError
 from rso.usercode import fingerprint
-from rso.usercode.functions import File, run_file
+from rso.usercode.functions import File, run_file, signature_of
 
 Pick = Callable[[File], Mapping[str, Any]]  # takes what is needed from a file
 
-_SIGNATURE = ("__defaults__", "__kwdefaults__", "__annotations__")
 _held: dict[str, Mapping[str, Any]] = {}
 
 
@@ -39,7 +39,7 @@ class PlainCode:
         functions = {name: value for name, value in values.items() if callable(value)}
         code = fingerprint.of_values(functions, file.watch)
         rest = fingerprint.of_values({k: v for k, v in values.items() if k not in functions})
-        signatures = [getattr(value, name, 0) for value in values.values() for name in _SIGNATURE]
+        signatures = [_signature(each) for each in functions.values() if isfunction(each)]
         key = fingerprint.digest([code, rest, repr(signatures)])
         _held.setdefault(key, values)
         pieces, numbers = fingerprint.contents_of(values if path else {}, file.watch)
@@ -71,6 +71,12 @@ class PlainCode:
 
     def _again(self) -> Self:
         return self.load(self.pick, self.path, self.folders)
+
+
+def _signature(function: Callable[..., Any]) -> list[tuple[Any, bool]]:
+    """Give each argument's default, and whether it is marked as a whole number."""
+    arguments = signature_of(function, follow_wrapped=False).parameters.values()
+    return [(each.default, each.annotation in (int, "int")) for each in arguments]
 
 
 _repeating: set[PlainCode] = set()
