@@ -1,5 +1,6 @@
 # Snakemake reads this on every run, and its keys win over those of --profile.
 force-use-threads: true  # trials release the GIL, and a new process costs more than a trial
+logger: rso  # progress and errors, in place of a paragraph for each job
 scheduler: greedy
 scheduler-subsample: 64
 max-checksum-file-size: 50000  # trial files are checked when they are read

@@ -17,6 +17,7 @@ from snakemake.common.configfile import load_configfile
 from snakemake.dag import DAG
 from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
+from snakemake.settings.enums import Quietness
 from snakemake.utils import update_config
 
 from rso.errors import RsoError
@@ -28,7 +29,6 @@ from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
 from rso.workflow import checkpoints, jobs, slurm
-from rso.workflow.console import Console
 from rso.workflow.jobs import hand_over
 from rso.workflow.run import Job, Options, Run
 from rso.workflow.sources import Sources
@@ -80,10 +80,6 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     _stop_on_ctrl_c(workflow)
     if workflow.is_main_process:
         snakemake.workflow.DAG = _dag_for(run, rules)
-        output = workflow.output_settings
-        logger.addFilter(
-            Console(lambda: run.backlog.notes(), lambda: output.dryrun or output.verbose)
-        )
     return run
 
 
@@ -182,7 +178,12 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             return not checkpoints.awaited_by(job)
 
         async def update_checkpoint_dependencies(self, jobs: Any = None) -> bool:
-            return await checkpoints.resolve(self, jobs)
+            updated = await checkpoints.resolve(self, jobs)
+            is_first_plan = jobs is None
+            if is_first_plan and (run.options.acts or self.workflow.dryrun):
+                for note in run.backlog.notes():
+                    logger.info(note, extra={"quietness": Quietness.PROGRESS})
+            return updated
 
         async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
             if not ours(job):

@@ -21,7 +21,7 @@ def call(*command, cwd, env=None):
 def install(home, kind):
     """A new environment with rso from a wheel or from git. It borrows our other packages."""
     source = home / "source"
-    for name in ("rso", "workflow", "config", "profiles"):
+    for name in ("rso", "snakemake_logger_plugin_rso", "workflow", "config", "profiles"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, source)
