@@ -1,6 +1,6 @@
 """Read what an environment's file declares. docs/environments.md describes the names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from numbers import Real
 from types import FunctionType
@@ -40,29 +40,36 @@ def _as_dimensions(value: Any) -> list[Dimension]:
     return list(map(dimension, entries))
 
 
-class _Facts(BaseModel, defer_build=True):
+class _Defaults(BaseModel, defer_build=True):
+    """What any file may declare."""
+
     max_steps: Count = DEFAULT_MAX_STEPS
     score: Word[Literal["return", "steps"]] = "return"
     bins: Bins | None = None
     seconds_per_step: Positive = 1e-8
 
 
-class _FactsOfFunctions(_Facts):
+class _SpacesAndDefaults(_Defaults):
+    """What a file of functions declares. A table shows its spaces by its shape."""
+
     actions: Annotated[Count, Field(ge=2)]
     observations: Annotated[list[Any], Field(min_length=1), BeforeValidator(_as_dimensions)]
 
 
 def declared(names: Mapping[str, Any]) -> dict[str, Any]:
-    """The declarations among a module's names, which may be in capitals."""
-    keys = (*SUPPLIED, *_FactsOfFunctions.model_fields, "transitions", "start")
-    found = {key: names[each] for key in keys for each in (key.upper(), key) if each in names}
+    """Pick the declarations out of a module's names, which may be in capitals."""
+    found = {}
+    for key in (*SUPPLIED, *_SpacesAndDefaults.model_fields, "transitions", "start"):
+        for spelling in (key.upper(), key):
+            if spelling in names:
+                found[key] = names[spelling]
     for key in {"max_steps", "score"} - found.keys():  # misspelt, these would be ignored silently
         if near := get_close_matches(key, [name.lower() for name in names], n=1, cutoff=0.85):
             raise RsoError(f"it defines `{near[0]}`; did you mean `{key}`?")
     if "transitions" in found and "step" not in found:
         outcomes = outcomes_of(found["transitions"])
         table = {"outcomes": outcomes, "starts": starts_of(found.get("start"), len(outcomes))}
-        return table | {key: found[key] for key in _Facts.model_fields if key in found}
+        return table | {key: found[key] for key in _Defaults.model_fields if key in found}
     if not {"reset", "step"} <= found.keys():
         raise RsoError(
             "the file must define `reset` and `step`, or `transitions` and `start`. "
@@ -72,9 +79,11 @@ def declared(names: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def from_declarations(request: Request, code: PlainCode) -> Environment:
-    origin: dict[str, Any] = {"id": request.name, "files": code.files}
-    origin["check"] = code.check_that_it_repeats
-    return (_table if "outcomes" in code.values else _dynamics)(request, code, origin)
+    """Describe the environment that a file declares, with the constants that a study gives."""
+    origin = {"id": request.name, "files": code.files, "check": code.check_that_it_repeats}
+    if "outcomes" in code.values:
+        return _table(request, code, origin)
+    return _dynamics(request, code, origin)
 
 
 def _table(request: Request, code: PlainCode, origin: dict[str, Any]) -> Table:
@@ -84,7 +93,7 @@ def _table(request: Request, code: PlainCode, origin: dict[str, Any]) -> Table:
     states, actions, _ = outcomes.shape
     return Table(
         **origin,
-        **_validated(_Facts, code.values),
+        **_validated(_Defaults, code.values),
         actions=actions,
         dimensions=(Dimension.discrete(states),),
         ragged=bool(available_in(outcomes).min() < actions),
@@ -96,35 +105,42 @@ def _table(request: Request, code: PlainCode, origin: dict[str, Any]) -> Table:
 
 def _dynamics(request: Request, code: PlainCode, origin: dict[str, Any]) -> Dynamics:
     values = code.values
-    usual = _constants(values, {})
-    options = [key for key in arguments_of(values["reset"]) if key not in SUPPLIED["reset"]]
-    physics = by_own_names(request.physics, usual)
-    for given, known in ((request.kwargs, usual), (request.reset_options, options)):
-        for key in given.keys() - set(known):
-            raise RsoError(f"it has no argument {key!r}; {suggestion(key, known)}")
+    defaults = _constants(values, {})
+    of_reset = [name for name in arguments_of(values["reset"]) if name not in SUPPLIED["reset"]]
+    _check_names(request.kwargs, defaults)
+    _check_names(request.reset_options, of_reset)
+    physics = by_own_names(request.physics, defaults)
     constants = _constants(values, {**request.kwargs, **request.reset_options, **physics})
-    if callable(observations := values.get("observations")):
+
+    if callable(observations := values.get("observations")):  # its bounds follow the constants
         with blamed():
-            names = arguments_of(observations).keys() & constants.keys()
-            values = {**values, "observations": observations(**{n: constants[n] for n in names})}
-    facts = _validated(_FactsOfFunctions, values)
-    dimensions = tuple(facts.pop("observations"))
+            named = arguments_of(observations).keys() & constants.keys()
+            arguments = {name: constants[name] for name in named}
+            values = {**values, "observations": observations(**arguments)}
+    fields = _validated(_SpacesAndDefaults, values)
+    dimensions = tuple(fields.pop("observations"))
     return Dynamics(
         **origin,
-        **facts,
+        **fields,
         dimensions=dimensions,
         ragged="available" in values,
         constants=constants,
-        physics={key: constants[key] for key in physics if constants[key] != usual[key]},
-        fingerprint=of_values([code.fingerprint, usual, facts["actions"], dimensions]),
+        physics={name: constants[name] for name in physics if constants[name] != defaults[name]},
+        fingerprint=of_values([code.fingerprint, defaults, fields["actions"], dimensions]),
         code=code,
     )
 
 
+def _check_names(given: Mapping[str, Any], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise RsoError(f"it has no argument {name!r}; {suggestion(name, known)}")
+
+
 def _constants(values: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The functions' own arguments. Those of one name are one constant."""
+    """Give each of the functions' own arguments its value. Those of one name are one constant."""
     constants: dict[str, Any] = {}
-    for name in filter(values.__contains__, SUPPLIED):
+    for name in [name for name in SUPPLIED if name in values]:
         if not isinstance(values[name], FunctionType):
             raise RsoError(f"`{name}` must be a function")
         with concerning(f"`{name}`"):
@@ -135,10 +151,9 @@ def _constants(values: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
     return constants
 
 
-def _validated(model: type[_Facts], values: Mapping[str, Any]) -> dict[str, Any]:
+def _validated(model: type[_Defaults], values: Mapping[str, Any]) -> dict[str, Any]:
     try:
         return dict(model.model_validate(values))
     except ValidationError as error:
-        raise RsoError(
-            explain(error).replace("Field required", "the file must define it")
-        ) from None
+        message = explain(error).replace("Field required", "the file must define it")
+        raise RsoError(message) from None

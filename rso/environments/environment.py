@@ -16,6 +16,8 @@ MAX_DIMENSIONS = 256
 
 
 class Dimension(NamedTuple):
+    """One number of an observation, and the values that it can take."""
+
     low: float
     high: float
     size: int = 0  # its number of values if it is discrete; `high` then lies past the last
@@ -26,15 +28,19 @@ class Dimension(NamedTuple):
         return cls(float(start), float(start + size), int(size))
 
     def holds(self, value: float) -> bool:
+        """Tell whether a value is valid. One outside the bounds of a Box is."""
         if self.size:
             return self.low <= value < self.high and value % 1 == 0
         return math.isfinite(value)
 
     def complaint(self, index: int, value: float) -> str:
-        allowed = f"the whole numbers from {self.low:g} to {self.high - 1:g}"
+        """Say why a value is not valid."""
+        allowed = "finite numbers"
+        if self.size:
+            allowed = f"the whole numbers from {self.low:g} to {self.high - 1:g}"
         return (
             f"it gave the observation {value:g} in dimension {index} (counted from 0), "
-            f"which takes only {allowed if self.size else 'finite numbers'}"
+            f"which takes only {allowed}"
         )
 
 
@@ -52,6 +58,8 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Environment(ABC):
+    """A loaded environment: its spaces, its defaults, its cost and the code behind it."""
+
     id: str
     actions: int
     dimensions: tuple[Dimension, ...]
@@ -77,7 +85,8 @@ class Environment(ABC):
         return all(dimension.size for dimension in self.dimensions)
 
     @abstractmethod
-    def build(self, seeds: Sequence[int], max_steps: int) -> "World": ...
+    def build(self, seeds: Sequence[int], max_steps: int) -> "World":
+        """Make a copy of it for each seed, for the learning loop to step."""
 
     def vet(self) -> None:
         """Refuse what would only show in a trial. It is called if trials are missing."""
@@ -85,19 +94,19 @@ class Environment(ABC):
             self.check()
 
     def flattened(self, observation: Any) -> Any:
-        """One of its own observations, as the numbers that a learner sees."""
+        """Turn one of its own observations into the numbers that a learner sees."""
         return observation
 
     def available_at(self, observation: Any) -> int:
-        """How many actions a state offers."""
+        """Count the actions that a state offers."""
         return self.actions
 
     def own_action(self, action: int) -> Any:
-        """A learner's action, as the environment takes it."""
+        """Turn the number of an action into the value that the environment takes."""
         return action
 
     def complaint(self, observation: Sequence[float]) -> str:
-        """Why a step was invalid."""
+        """Say why a step was invalid."""
         for index, (value, dimension) in enumerate(zip(observation, self.dimensions, strict=True)):
             if not dimension.holds(value):
                 return dimension.complaint(index, value)

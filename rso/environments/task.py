@@ -98,6 +98,7 @@ class Task(Part):
         )
 
     def settled(self, facts: Environment) -> Self:
+        """Take its defaults from the loaded environment, and clear keys that do not apply."""
         request = self.request([])
         return self.but(
             environment=facts.id,
@@ -113,28 +114,31 @@ class Task(Part):
         )
 
     def _ranges(self, facts: Environment) -> tuple[Interval, ...]:
-        dimensions = facts.dimensions
-        given = self.bounds if self.bounds and not facts.is_discrete else [None] * len(dimensions)
-        if len(given) != len(dimensions):
-            raise RsoError(f"bounds = {given}: {facts.id} has {len(dimensions)} dimensions")
-        return tuple(
-            bounds if bounds and not dimension.size else (dimension.low, dimension.high)
-            for bounds, dimension in zip(given, dimensions, strict=True)
-        )
+        """Give each dimension the study's bounds, or else its own. A discrete one keeps its own."""
+        ranges = [(dimension.low, dimension.high) for dimension in facts.dimensions]
+        if not self.bounds or facts.is_discrete:
+            return tuple(ranges)
+        if len(self.bounds) != len(ranges):
+            raise RsoError(f"bounds = {self.bounds}: {facts.id} has {len(ranges)} dimensions")
+        for index, bounds in enumerate(self.bounds):
+            if bounds and not facts.dimensions[index].size:
+                ranges[index] = bounds
+        return tuple(ranges)
 
     def check_that_it_is_bounded(self) -> None:
-        ranges = self.ranges
-        if unbounded := [
-            i for i, (low, high) in enumerate(ranges) if not 0 < high - low < math.inf
-        ]:
+        """Refuse a dimension without a finite range, for whatever needs to divide that range."""
+        widths = [high - low for low, high in self.ranges]
+        unbounded = [index for index, width in enumerate(widths) if not 0 < width < math.inf]
+        if unbounded:
             raise RsoError(
                 f"environment {self.environment} has no finite range in dimensions {unbounded} "
                 "(counted from 0). Give `bounds`: [low, high] or null for each of its "
-                f"{len(ranges)} dimensions."
+                f"{len(widths)} dimensions."
             )
 
     @property
     def limit(self) -> int:
+        """The most steps in an episode."""
         return self.max_steps or self.facts.max_steps
 
     @property
@@ -158,13 +162,14 @@ class Task(Part):
         }
 
     def what_is_asked(self) -> dict[str, Any]:
-        """Scores can be ranked and compared only where this is the same."""
+        """Give the keys that two settings must share for their scores to be compared."""
         asked = self.identity() | {"scored_by": self.scored_by}
         if not self.observation_noise:  # otherwise the bounds set its size
             del asked["bounds"]
         return asked
 
     def build(self, seeds: Sequence[int]) -> World:
+        """Make a copy of the environment for each seed, with the task's noise around it."""
         world = self.facts.build(seeds, self.limit)
         if self.sticky_actions:
             world = noise.with_sticky_actions(world, self.sticky_actions, seeds)

@@ -25,10 +25,13 @@ class File:
 
     @classmethod
     def none(cls) -> "File":
+        """Stand in for a file, for code that is already at hand."""
         return cls({}, Watch())
 
     def function(self, name: str) -> FunctionType:
-        function = getattr(self.names.get(name), "py_func", self.names.get(name))
+        """Find a function by its name, and undo an `@njit` on it."""
+        found = self.names.get(name)
+        function = getattr(found, "py_func", found)
         if not isinstance(function, FunctionType):
             defined = [key for key, value in self.names.items() if callable(value)]
             raise RsoError(f"the file has no function {name}; {suggestion(name, defined)}")
@@ -47,17 +50,19 @@ def run_file(path: str, folders: Sequence[str]) -> File:
 
 
 def is_native(value: FunctionType | ModuleType) -> bool:
+    """Tell whether numba compiles a function or module by its own means."""
     module = value.__name__ if isinstance(value, ModuleType) else value.__module__
     return str(module).partition(".")[0] in _NATIVE
 
 
 def names_used(function: FunctionType) -> set[str]:
-    """The globals and attributes that a function mentions, in its inner functions too."""
+    """List the globals and attributes that a function mentions, in its inner functions too."""
 
     def names(code: CodeType) -> Iterator[str]:
         yield from code.co_names
         for constant in code.co_consts:
-            yield from names(constant) if isinstance(constant, CodeType) else ()
+            if isinstance(constant, CodeType):
+                yield from names(constant)
 
     return set(names(function.__code__))
 
@@ -83,7 +88,7 @@ def arguments_of(function: FunctionType) -> Mapping[str, inspect.Parameter]:
 def constants_of(
     function: FunctionType, supplied: Collection[str], given: Mapping[str, Any], remedy: str
 ) -> dict[str, Any]:
-    """The value of each argument that is not supplied: from `given`, or else its default."""
+    """Give each argument that is not supplied its value in `given`, or else its default."""
     constants = {}
     for name, argument in arguments_of(function).items():
         if name in supplied:
@@ -93,13 +98,20 @@ def constants_of(
                 f"nothing supplies its argument `{name}`; {suggestion(name, supplied)} "
                 f"If it is your own, {remedy}"
             )
-        # One type for all values, so that a sweep compiles once.
-        whole, flag = argument.annotation in (int, "int"), isinstance(argument.default, bool)
         try:
-            constants[name] = (as_flag if flag else as_whole if whole else as_number)(value)
+            constants[name] = _as_declared(value, argument)
         except ValueError as error:
             raise RsoError(f"{name} = {value!r}: {error}") from None
     return constants
+
+
+def _as_declared(value: Any, argument: inspect.Parameter) -> bool | int | float:
+    """Convert a value to its argument's one type, so that a sweep compiles once."""
+    if isinstance(argument.default, bool):
+        return as_flag(value)
+    if argument.annotation in (int, "int"):
+        return as_whole(value)
+    return as_number(value)
 
 
 def by_own_names(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from math import cos, pi, sin
 
 import numpy as np
 
-from rso.environments.built_in.numbers import Four, clip, four_between, single
+from rso.environments.built_in.numbers import Four, clip, four_between, to_float32
 
 GRAVITY = 9.8
 
@@ -21,7 +21,7 @@ seconds_per_step = 3e-7
 
 def reset(rng: np.random.Generator, low: float = -0.1, high: float = 0.1) -> Four:
     state = four_between(low, high, rng)
-    return single(state[0]), single(state[1]), single(state[2]), single(state[3])
+    return to_float32(state[0]), to_float32(state[1]), to_float32(state[2]), to_float32(state[3])
 
 
 def step(
@@ -37,13 +37,13 @@ def step(
     max_vel_1: float = 4 * pi,
     max_vel_2: float = 9 * pi,
 ) -> tuple[Four, float, bool]:
-    """One step of the classical Runge-Kutta method."""
+    """Take one step of the classical Runge-Kutta method."""
     links = link_length_1, link_mass_1, link_mass_2, link_com_pos_1, link_com_pos_2, link_moi
     torque = action - 1.0
-    k1 = _slope(state, torque, links)
-    k2 = _slope(_add(state, dt / 2, k1), torque, links)
-    k3 = _slope(_add(state, dt / 2, k2), torque, links)
-    k4 = _slope(_add(state, dt, k3), torque, links)
+    k1 = _derivative(state, torque, links)
+    k2 = _derivative(_add(state, dt / 2, k1), torque, links)
+    k3 = _derivative(_add(state, dt / 2, k2), torque, links)
+    k4 = _derivative(_add(state, dt, k3), torque, links)
     state = _add(state, dt / 6, _add(_add(_add(k1, 2.0, k2), 2.0, k3), 1.0, k4))
     shoulder, elbow = _wrap(state[0]), _wrap(state[1])
     spins = clip(state[2], -max_vel_1, max_vel_1), clip(state[3], -max_vel_2, max_vel_2)
@@ -54,16 +54,16 @@ def step(
 def observe(state: Four) -> tuple[float, ...]:
     shoulder, elbow, shoulder_spin, elbow_spin = state
     return (
-        single(cos(shoulder)),
-        single(sin(shoulder)),
-        single(cos(elbow)),
-        single(sin(elbow)),
-        single(shoulder_spin),
-        single(elbow_spin),
+        to_float32(cos(shoulder)),
+        to_float32(sin(shoulder)),
+        to_float32(cos(elbow)),
+        to_float32(sin(elbow)),
+        to_float32(shoulder_spin),
+        to_float32(elbow_spin),
     )
 
 
-def _slope(state: Four, torque: float, links: tuple[float, ...]) -> Four:
+def _derivative(state: Four, torque: float, links: tuple[float, ...]) -> Four:
     shoulder, elbow, shoulder_spin, elbow_spin = state
     length, mass1, mass2, centre1, centre2, moment = links
     bend_cos, bend_sin = cos(elbow), sin(elbow)

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from rso.environments.built_in.numbers import Four, four_between, single
+from rso.environments.built_in.numbers import Four, four_between, to_float32
 
 MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * math.pi / 360
 
@@ -52,4 +52,4 @@ def step(
 
 
 def observe(state: Four) -> Four:
-    return single(state[0]), single(state[1]), single(state[2]), single(state[3])
+    return to_float32(state[0]), to_float32(state[1]), to_float32(state[2]), to_float32(state[3])

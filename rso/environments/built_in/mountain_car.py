@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rso.environments.built_in.numbers import between, clip, single
+from rso.environments.built_in.numbers import between, clip, to_float32
 
 WALL, RIGHT_END, MAX_SPEED = -1.2, 0.6, 0.07
 FIRST_START, LAST_START = -0.6, -0.4
@@ -47,7 +47,7 @@ def step(
 
 
 def observe(state: State) -> State:
-    return single(state[0]), single(state[1])
+    return to_float32(state[0]), to_float32(state[1])
 
 
 # A Chebyshev fit of cos(x) in powers of x², good to rounding for |x| ≤ 3.6. Unlike a call to

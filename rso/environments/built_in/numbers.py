@@ -9,13 +9,13 @@ def clip(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-def single(value: float) -> float:
-    """gymnasium keeps its state in float64, but shows it in float32."""
+def to_float32(value: float) -> float:
+    """Round to float32, in which gymnasium shows the state that it keeps in float64."""
     return np.float64(np.float32(value))
 
 
 def between(low: float, high: float, rng: np.random.Generator) -> float:
-    """The same number as `rng.uniform(low, high)`, which takes longer to compile."""
+    """Draw the same number as `rng.uniform(low, high)`, which takes longer to compile."""
     return low + (high - low) * rng.random()
 
 
