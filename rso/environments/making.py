@@ -15,7 +15,7 @@ import numpy as np
 from rso.environments.wrappers import layers_of
 from rso.errors import RsoError
 from rso.usercode.activity import blamed
-from rso.usercode.isolation import Watch, isolated
+from rso.usercode.isolation import Watch, isolated, provided_by
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ def make(blueprint: Blueprint, seed: int) -> gymnasium.Env:
             ) from None
         given = f"with environment_kwargs {blueprint.kwargs}: " if blueprint.kwargs else ""
         raise RsoError(f"{given}{type(error).__name__}: {error}") from None
+    provided_by([module, *(type(layer).__module__ for layer in layers_of(env))])
     _seed_spaces(env, seed)
     return env
 

@@ -11,7 +11,7 @@ from typing import Any
 from rso.errors import RsoError, suggestion
 from rso.keys import as_flag, as_number, as_whole, as_word
 from rso.usercode.activity import blamed
-from rso.usercode.isolation import Watch, isolated
+from rso.usercode.isolation import USERS_FILE, Watch, isolated
 
 _NATIVE = {"numba", "numpy", "random", "math"}  # numba has its own versions of their functions
 
@@ -40,7 +40,7 @@ class File:
 
 def run_file(path: str, folders: Sequence[str]) -> File:
     """Run a file as a module. It imports its neighbours first, and then from `folders`."""
-    module = ModuleType("rso_user_file")
+    module = ModuleType(USERS_FILE)
     module.__file__ = path
     with isolated([str(Path(path).parent), *folders]) as watch:
         sys.modules[module.__name__] = module  # dataclasses look for it there
