@@ -38,12 +38,10 @@ class Survey(NamedTuple):
     superseded: list[Trial]
     versions: list[Version]
 
-    @property
-    def harmful_edits(self) -> set[str]:
-        """The edits that may have changed its results. One that a version survives has not."""
-        harmful = {edit for each in self.versions if each.difference for edit in each.edits}
+    def suspects(self) -> list[frozenset[str]]:
+        """List, for each version that differs, the edits of which one must be the cause."""
         harmless = {edit for each in self.versions if not each.difference for edit in each.edits}
-        return harmful - harmless
+        return [frozenset(each.edits - harmless) for each in self.versions if each.difference]
 
 
 class Outcome(NamedTuple):
@@ -91,7 +89,7 @@ def replay(found: Survey) -> None:
 
 def adopt(surveys: Sequence[Survey]) -> Iterator[Outcome]:
     """Keep the replayed versions, except those with an edit that changed any setting's results."""
-    harmed = {edit: found.setting for found in surveys for edit in found.harmful_edits}
+    harmed = _harmful_edits(surveys)
     for found in surveys:
         waiting, refusals = set(found.superseded), []
         for version in found.versions:
@@ -113,6 +111,20 @@ def adopt(surveys: Sequence[Survey]) -> Iterator[Outcome]:
         if waiting:
             refusal = refusals[0] if refusals else "they are another setting's"
             yield Outcome(found.setting, len(waiting), refusal)
+
+
+def _harmful_edits(surveys: Sequence[Survey]) -> dict[str, Setting]:
+    """Give each edit that may have changed results, with a setting where it did.
+
+    A difference that fewer edits explain as well is no evidence against the other edits.
+    """
+    suspects = {edits: found.setting for found in surveys for edits in found.suspects() if edits}
+    return {
+        edit: setting
+        for edits, setting in suspects.items()
+        if not any(fewer < edits for fewer in suspects)
+        for edit in edits
+    }
 
 
 def _stored_trials(setting: Setting) -> Iterable[Trial]:
