@@ -44,6 +44,10 @@ SlurmctldPidFile={home}/slurmctld.pid
 SlurmdPidFile={home}/slurmd.pid
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
 PartitionName=debug Nodes={host} Default=YES MaxTime=INFINITE State=UP
+PartitionName=brief Nodes={host} MaxTime=1 State=UP
+PartitionName=urgent Nodes={host} PriorityTier=9 MaxTime=INFINITE State=UP
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
 """
 
 
@@ -137,6 +141,6 @@ def running_slurm(home):
         start("slurmctld", "-D")
         start("slurmd", "-D", "-d", launcher("slurmstepd"))
         stack.callback(lambda: wait_until(lambda: not cluster.jobs(states="running,completing")))
-        stack.callback(cluster.call, "scancel", "--partition=debug")
+        stack.callback(cluster.call, "scancel", "--me")
         wait_until(lambda: "idle" in cluster.call("sinfo"), seconds=60)
         yield cluster
