@@ -141,6 +141,7 @@ def install(home, version, value):
         {"operators": {"mine": "ops.py:mine"}, "operator": "mine"},
         {"environment": "lab/world.py"},
         {"environment": "own:Lake-v0"},
+        {"environment": "lab.gyms:Lake-v0"},
     ],
     ids=str,
 )

@@ -1,4 +1,4 @@
-"""Any history of edits, copies and kills ends with the results of a clean run."""
+"""Any history of edits, upgrades, copies, failures and kills ends as a clean run would."""
 
 import itertools
 import os
@@ -9,46 +9,150 @@ import sys
 import time
 from functools import partial
 
+import numpy as np
 import pytest
 import yaml
 
+from rso.api.loading import BuiltStudy
+from rso.storage import verified
+from rso.store.trial_file import record_of
 from tests import warm
-from tests.helpers import TINY, Folder
+from tests.helpers import ROOT, Folder, jobs
 
-STEPS = 12
-TARGETS = [f"results/studies/{name}/summary.csv" for name in ("a", "b", "best")]
+SEARCH, OTHER, PACKED = (f"results/studies/{name}/summary.csv" for name in ("a", "b", "c"))
+ROUNDS = "results/studies/best/verdicts.csv"
+TARGETS = [SEARCH, OTHER, PACKED, ROUNDS]
 CHOICES = {
     "weight": [0.1, 0.9],  # in a data file of the operator
     "sign": ["+", "-"],  # in its code
     "seeds": [2, 3],
+    "max_seeds": [12, 6],
     "epsilon": [[0.1], [0.1, 0.3]],
     "keep_table": [False, True],
     "scale": [1, 0.5],
 }
+OPERATOR = """
+    import sys
+    sys.path.insert(0, "site-packages")
+    from lab import bonus
+    K = float(open("k.txt").read())
+    def f(reward, discount, q_next, q, action):
+        target = reward + discount * max(q_next) + bonus() + {nothing}
+        return target {sign} K * (max(q) - q[action])
+"""
+ENVIRONMENT = """
+    actions, observations, max_steps = 2, [2], 5
+    seconds_per_step = 0.01  # which makes its seeds worth running side by side
+    def reset(): return 0
+    def step(state, action, rng):
+        return (9 if rng.random() == {bad_draw} else 1), 1.0 * action, True
+"""
 
 
-def lay_out(folder, state):
-    folder.write("k.txt", str(state["weight"]))
-    folder.write(
-        "ops.py",
-        "K = float(open('k.txt').read())\ndef f(reward, discount, q_next, q, action):\n"
-        f"    return reward + discount * max(q_next) {state['sign']} K * (max(q) - q[action])",
-    )
-    shared = TINY | {"environment": "CartPole-v1", "keep_table": state["keep_table"]}
-    studies = {
-        "a": shared | {"operator": ["bellman", "mine"], "epsilon": state["epsilon"]},
-        "b": shared | {"operator": "mine", "alpha": [0.5, 0.2]},
-        "best": {"best_of": "b"},
-    }
-    top = {key: state[key] for key in ("seeds", "scale")} | {"operators": {"mine": "ops.py:f"}}
-    folder.write("mine.yaml", yaml.safe_dump(top | {"studies": studies}))
-    warm.precompile(folder.path, "b")
+class History:
+    """A study folder, and the things that can happen to it."""
+
+    def __init__(self, path, seed):
+        self.folder, self.draw = Folder(path), random.Random(seed)
+        self.state = {key: values[0] for key, values in CHOICES.items()}
+        self.state |= {"version": 1, "nothing": "0.0", "bad_draw": 2.0}
+        self.lay_out(self.folder)
+
+    def lay_out(self, folder):
+        state = self.state
+        shutil.rmtree(folder / "site-packages", ignore_errors=True)
+        folder.write("site-packages/lab.py", f"def bonus(): return {state['version'] / 10}")
+        folder.write("k.txt", str(state["weight"]))
+        folder.write("ops.py", OPERATOR.format(**state))
+        folder.write("e.py", ENVIRONMENT.format(**state))
+        tiny = {"train_episodes": 30, "test_episodes": 4, "keep_table": state["keep_table"]}
+        shared = tiny | {"environment": "CartPole-v1"}
+        studies = {
+            "a": shared | {"operator": ["bellman", "mine"], "epsilon": state["epsilon"]},
+            "b": shared | {"operator": "mine", "alpha": [0.5, 0.2]},
+            "c": tiny | {"environment": "e.py", "operator": "bellman", "seeds": 4},
+            "best": {"best_of": "a", "versus": "bellman", "seeds": 3},
+        }
+        studies["best"]["max_seeds"] = state["max_seeds"]
+        top = {key: state[key] for key in ("seeds", "scale")} | {"operators": {"mine": "ops.py:f"}}
+        folder.write("mine.yaml", yaml.safe_dump(top | {"studies": studies}))
+
+    def change(self, **state):
+        self.state |= state
+        self.lay_out(self.folder)
+
+    def run(self, *arguments, **options):
+        packing = f"trials_per_job={self.draw.choice([1, 3, 50])}"
+        return self.folder.run(*arguments, "--config", packing, **options)
+
+    def edit(self):
+        keys = self.draw.sample(list(CHOICES), 2)
+        self.change(**{key: self.draw.choice(CHOICES[key]) for key in keys})
+
+    def build_some(self):
+        self.run(*self.draw.sample(TARGETS, self.draw.randint(1, 3)))
+
+    def force(self):
+        self.run(self.draw.choice(TARGETS), "--forceall")
+
+    def kill(self):
+        self.run(*TARGETS, before=partial(kill_at, self.draw.randint(1, 30)), ok=None)
+
+    def stop_between_rounds(self):
+        self.run("results/studies/best/looks/1/next.csv")
+        self.run(ROUNDS)
+
+    def upgrade(self):
+        self.run(OTHER)
+        self.change(version=self.state["version"] + 1)
+        self.run(OTHER)
+
+    def copy(self):
+        """Without Snakemake's records, and with dates from anywhere in the past or future."""
+        copy = Folder(self.folder.path.with_name(f"{self.folder.path.name}x"))
+        ignore = shutil.ignore_patterns(".snakemake")
+        shutil.copytree(self.folder.path, copy.path, dirs_exist_ok=True, ignore=ignore)
+        for path in copy.path.rglob("*"):
+            os.utime(path, (time.time() + self.draw.uniform(-1e6, 1e6),) * 2)
+        self.folder = copy
+
+    def reach_the_rules_through_a_link(self):
+        link = self.folder.path.with_name(f"link{self.draw.getrandbits(32)}")
+        link.symlink_to(ROOT)
+        self.folder.snakefile = link / "Snakefile"
+
+    def fail_one_seed_of_a_pack(self):
+        self.change(bad_draw=np.random.default_rng(2).random(5).tolist()[-1])
+        self.folder.run(PACKED, "--config", "trials_per_job=50", ok=False)
+        assert jobs(self.folder.run(PACKED, "--dry-run"))["trial"] == 1
+        self.change(bad_draw=2.0)
+
+    def adopt(self):
+        self.run(SEARCH, OTHER)
+        self.change(nothing=f"{self.state['nothing']} * 1")
+        warm.run("rso", ["adopt", "--configfile", "mine.yaml"], self.folder.path)
+        assert "trials are finished" in self.folder.run(OTHER, "--dry-run")
+
+    def clean_with_the_config_forgotten(self):
+        self.run(OTHER)
+        (self.folder / "mine.yaml").unlink()
+        self.folder.rso("clean", "--yes")
+        assert len(BuiltStudy("b", self.folder.path).episodes())
+        self.change()
 
 
-def stored(folder):
-    """The content of every trial file, in use or on the shelf."""
-    places = ["results/trials/*/*/*/seed*.csv", "results/superseded/**/*.csv"]
-    return {path.read_bytes() for place in places for path in folder.path.glob(place)}
+EVENTS = [
+    History.build_some,
+    History.force,
+    History.kill,
+    History.stop_between_rounds,
+    History.upgrade,
+    History.copy,
+    History.reach_the_rules_through_a_link,
+    History.fail_one_seed_of_a_pack,
+    History.adopt,
+    History.clean_with_the_config_forgotten,
+]
 
 
 def kill_at(count):
@@ -63,35 +167,45 @@ def kill_at(count):
     sys.addaudithook(listen)
 
 
-def copied(folder, draw):
-    """Without Snakemake's records, and with dates from anywhere in the past or future."""
-    copy = Folder(folder.path.with_name(f"{folder.path.name}x"))
-    shutil.copytree(
-        folder.path, copy.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".snakemake")
-    )
-    for path in copy.path.rglob("*"):
-        os.utime(path, (time.time() + draw.uniform(-1e6, 1e6),) * 2)
-    return copy
+def stored(folder):
+    """The episodes of every trial file, in use or on the shelf, with the code that made them."""
+    places = ["results/trials/*/*/*/seed*.csv", "results/superseded/**/*.csv"]
+    records = (record_of(path) for place in places for path in folder.path.glob(place))
+    return {(each["code"], each["seed"], each["crc32"]) for each in records if each}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_random_history(tmp_path, seed):
-    draw, folder = random.Random(seed), Folder(tmp_path / "lived")
-    state, ever = {key: values[0] for key, values in CHOICES.items()}, set()
-    for _ in range(STEPS):
-        for key in draw.sample(list(CHOICES), 2):
-            state[key] = draw.choice(CHOICES[key])
-        lay_out(folder, state)
-        folder = copied(folder, draw) if draw.random() < 0.3 else folder
-        kill = partial(kill_at, draw.randint(1, 15)) if draw.random() < 0.35 else None
-        options = ["--forceall"] * (draw.random() < 0.1)
-        options += ["--config", f"trials_per_job={draw.choice([1, 2, 3])}"]
-        targets = draw.sample(TARGETS, draw.randint(1, 3))
-        folder.run(*targets, *options, before=kill, ok=None if kill else True)
-        assert ever <= (ever := stored(folder))
+def results(folder):
+    """Every result, without the notes of adoption: trials' records, and the receipts of those."""
+    found = {name: data for name, data in folder.contents().items() if ".receipts" not in name}
+    for path in folder.trials():
+        found[str(path.relative_to(folder.path))] = verified(path)[0]
+    return found
 
-    folder.run(*TARGETS)
-    lay_out(clean := Folder(tmp_path / "clean"), state)
-    clean.run(*TARGETS)
-    assert clean.contents().items() <= folder.contents().items()
-    assert "Nothing to be done" in folder.run(*TARGETS)
+
+def live(tmp_path, seed, repeats):
+    history = History(tmp_path / "lived", seed)
+    history.run(*TARGETS)
+    for event in history.draw.sample(EVENTS * repeats, len(EVENTS) * repeats):
+        print(event.__name__, history.state)  # shown if the test fails
+        before = stored(history.folder)
+        history.edit()
+        event(history)
+        if event is not History.clean_with_the_config_forgotten:
+            assert before <= stored(history.folder)
+
+    history.run(*TARGETS)
+    history.lay_out(clean := Folder(tmp_path / "clean"))
+    clean.run(*TARGETS, "--config", "trials_per_job=50")
+    lived = results(history.folder)
+    assert [name for name, data in results(clean).items() if lived.get(name) != data] == []
+    assert "Nothing to be done" in history.run(*TARGETS)
+
+
+def test_a_random_history(tmp_path):
+    live(tmp_path, seed=0, repeats=1)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_long_random_history(tmp_path, seed):
+    live(tmp_path, seed, repeats=2)
