@@ -1,5 +1,5 @@
 # Every key is explained in README.md, beside this file. A list is swept.
-seeds: 20
+seeds: 20  # of a study without `versus`. One with it gets 80.
 
 operators: {}
 #  cautious: {target: my_operators.py:cautious}
@@ -45,7 +45,7 @@ studies:
     gamma: [0.9, 0.99, 1]
     seeds: 4
   tuning_shortlist: {best_of: tuning, keep: 6}
-  tuned: {best_of: tuning_shortlist, seeds: 40, versus: bellman}
+  tuned: {best_of: tuning_shortlist, versus: bellman}
   original_candidates: {closest_of: tuning, keep: 6}
 
   beta_mean:

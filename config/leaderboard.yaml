@@ -21,7 +21,7 @@ studies:
       - {environment: MountainCar-v0, train_episodes: 10000}
       - {environment: [Acrobot-v1, CartPole-v1], train_episodes: 3000}
       - {environment: [FrozenLake-v1, Taxi-v4], train_episodes: 2000, test_episodes: 1000, reward_noise: 0}
-  leaderboard_table: {best_of: leaderboard_table_search, versus: bellman, seeds: 40}
+  leaderboard_table: {best_of: leaderboard_table_search, versus: bellman}
 
   leaderboard_tiles_search:
     <<: *everywhere
@@ -35,7 +35,7 @@ studies:
     variants:
       - {environment: MountainCar-v0, tiles: 8}
       - {environment: [Acrobot-v1, CartPole-v1], tiles: 4}
-  leaderboard_tiles: {best_of: leaderboard_tiles_search, versus: bellman, seeds: 40}
+  leaderboard_tiles: {best_of: leaderboard_tiles_search, versus: bellman}
 
   leaderboard_dqn_search:
     <<: *everywhere
@@ -50,7 +50,7 @@ studies:
     train_every: 4
     train_steps: 80000
     test_episodes: 20
-  leaderboard_dqn: {best_of: leaderboard_dqn_search, versus: bellman, seeds: 40}
+  leaderboard_dqn: {best_of: leaderboard_dqn_search, versus: bellman, seeds: 60}
 
   # How few steps can tiles reach on MountainCar, within the paper's 10,000 episodes?
   best_agent_search:
@@ -65,4 +65,4 @@ studies:
     variants: [{alpha_decay: 0.9997}, {alpha_schedule: linear}]
     search: 18
     seeds: 4
-  best_agent: {best_of: best_agent_search, versus: bellman, seeds: 40}
+  best_agent: {best_of: best_agent_search, versus: bellman}

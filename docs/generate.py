@@ -18,10 +18,9 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rso.papers.replication import answer
-from rso.reports.pages.exhibit import interval
 from rso.reports.quick_look import COLUMN
 from rso.reports.study import read_table
-from rso.reports.wording import number
+from rso.reports.wording import interval, number
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", DOCS / "findings.md"]

@@ -4,14 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rso.api.judging import judge
     from rso.api.loading import load
     from rso.api.running import run
     from rso.errors import RsoError
 
-__all__ = ["RsoError", "load", "run"]
-__version__ = "2.0.0"
+__all__ = ["RsoError", "judge", "load", "run"]
+__version__ = "3.0.0"
 
-_HOMES = {"run": "rso.api.running", "load": "rso.api.loading", "RsoError": "rso.errors"}
+_HOMES = {
+    "judge": "rso.api.judging",
+    "run": "rso.api.running",
+    "load": "rso.api.loading",
+    "RsoError": "rso.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

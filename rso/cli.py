@@ -24,9 +24,26 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--beta", default="", help="a number, or e.g. '{uniform: [0, 2]}'")
     check.add_argument("--params", "--param", metavar="NAME=VALUE", **several)
 
+    judge = commands.add_parser("judge", help="give verdicts on a CSV file of anyone's scores")
+    judge.add_argument("scores", help="has method, task, seed and score, and any hyperparameters")
+    judge.add_argument("--versus", required=True, help="the method to judge the others against")
+    judge.add_argument("--out", type=Path, default=Path("judged"), help="by default, judged/")
+    judge.add_argument("--tune-on", type=int, default=4, help="the seeds of a search; by default 4")
+    judge.add_argument("--columns", metavar="ROLE=NAME", help="as in method=algo", **several)
+    judge.add_argument("--ignore", metavar="COLUMN", help="is no hyperparameter", **several)
+    for option, meaning in {
+        "--better": "higher or lower; by default higher",
+        "--floor": "the score of an agent that learns nothing; needed below 60 seeds",
+        "--margin": "the difference that counts as none; by default 2%% of the baseline's score",
+    }.items():
+        judge.add_argument(option, metavar="[TASK=]VALUE", help=meaning, **several)
+
     adopt = commands.add_parser("adopt", help="keep superseded trials, after replaying a sample")
     clean = commands.add_parser("clean", help="list the trials that nothing needs")
     clean.add_argument("--yes", action="store_true", help="delete them")
+    clean.add_argument(
+        "--compiled", action="store_true", help="list the kept compiled code instead"
+    )
     for command in (adopt, clean):
         command.add_argument("--configfile", "--configfiles", metavar="FILE", **several)
         command.add_argument("--config", metavar="KEY=VALUE", **several)

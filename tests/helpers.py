@@ -25,7 +25,8 @@ TINY = {"train_episodes": 60, "test_episodes": 10}
 
 def settings(operators=None, **keys):
     """Environments are made in this process, so a test can register its own."""
-    config = validate({"operators": operators, "studies": {"s": {"operator": "bellman", **keys}}})
+    usual = {} if keys.get("learner") == "reinforce" else {"operator": "bellman"}
+    config = validate({"operators": operators, "studies": {"s": usual | keys}})
     return Expansion(config, [str(Path.cwd())], Catalog(lambda task: task())).settings("s")
 
 

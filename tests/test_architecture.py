@@ -11,11 +11,10 @@ import pytest
 from tests.helpers import ROOT
 
 # Each may import only those before it.
-ORDER = [
-    *("errors", "keys", "project", "usercode", "compiled", "environments", "operators"),
-    *("learners", "store", "storage", "studies", "statistics", "reports", "papers"),
-    *("leaderboard", "workflow", "api", "commands", "cli"),
-]
+ORDER = """
+    errors keys spreadsheet project usercode compiled environments operators learners store storage
+    statistics studies reports papers leaderboard workflow api commands cli
+""".split()  # noqa: SIM905
 
 
 def imports(path):

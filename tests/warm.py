@@ -11,8 +11,8 @@ from tempfile import NamedTemporaryFile
 
 from rso.learners.trials import compile_for
 from rso.studies.layers import Layer
-from rso.studies.loading import plan_of
 from rso.usercode.workers import Crash, in_a_fresh_process
+from rso.workflow.config_files import plan_of
 
 _WORKER = 7  # a hash seed that rso does not use, so that this worker is ours alone
 

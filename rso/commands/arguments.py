@@ -10,9 +10,9 @@ from rso.errors import RsoError
 from rso.store.shelf import SHELF
 from rso.store.trial_file import TRIALS
 from rso.studies.layers import Layer
-from rso.studies.loading import default_layer, ours_alone, plan_of
 from rso.studies.plan import Plan
 from rso.studies.reading import read_text
+from rso.workflow.config_files import default_layer, ours_alone, plan_of
 
 
 def assignments(entries: Iterable[str]) -> dict[str, Any]:

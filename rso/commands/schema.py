@@ -9,7 +9,7 @@ from rso.keys import Part, text_of, text_of_sizes
 from rso.learners.budget import Budget
 from rso.learners.catalog import LEARNERS
 from rso.operators.operator import Operator
-from rso.studies.config import Config, Study
+from rso.papers.config import Config, Study
 from rso.studies.grid import KEYS, Choice, meaning
 
 

@@ -5,62 +5,52 @@ from typing import Any
 
 import pandas as pd
 
-from rso.reports import tuning
+from rso.leaderboard import standings
+from rso.leaderboard.standings import BASELINE
+from rso.reports import tuning, verdicts
 from rso.reports.labels import describe, swept_keys
 from rso.reports.quick_look import write_table
 from rso.reports.study import Summarised, read_table
-from rso.reports.verdicts import gains
 from rso.statistics.estimates import DIRECTION
+from rso.statistics.verdicts import judge_each
 from rso.studies.naming import name_of
 
-BASELINE, DIVERGED, CLEAN = "baseline", "diverged", "clean"
+CLEAN = "clean"
 NOISES = ("reward_noise", "sticky_actions", "observation_noise")
 
-COLUMNS = [
-    *("operator", "learner", "environment", "noise", "verdict", "difference", "ci_low", "ci_high"),
-    *("margin", "score", "score_ci_low", "score_ci_high", "better", "rank", "seeds", "tuned"),
-    *("sensitivity", "gap", "value_bias", "diverged", "settings", "diverged_settings"),
-    *("preserves_values", "optimal_policies", "problems", "versus", "method", "learner_name"),
-    *("task_name", "contest", "study", "folder"),
-]
-_IDENTITY = ["task", "learner", "operator"]
+_JUDGED = ["verdict", "difference", "ci_low", "ci_high", "margin"]
+COLUMNS = ["operator", "learner", "environment", "noise", *_JUDGED]
+COLUMNS += ["score", "score_ci_low", "score_ci_high", "better", "rank", "seeds", "tuned"]
+COLUMNS += ["win_share", "at_edge", "sensitivity", "gap", "value_bias", "diverged", "settings"]
+COLUMNS += ["diverged_settings", "preserves_values", "optimal_policies", "problems", "versus"]
+COLUMNS += ["method", "learner_name", "task_name", "scored_by", "contest", "study", "folder"]
 _COUNTS = ["rank", "seeds", "diverged", "settings", "diverged_settings"]
 _COUNTS += ["optimal_policies", "problems"]
 
 
 def rows_of(study: Summarised, search: Summarised, names: Mapping[str, str]) -> pd.DataFrame:
-    """One study's rows. An operator that diverged throughout the search gets one too."""
-    verdicts = read_table(study.folder / "verdicts.csv")
-    judged = verdicts[["folder", "verdict", "difference", "ci_low", "ci_high", "margin"]]
-    scores = study.summary[[*_IDENTITY, "folder", "score", "gap", "value_bias", "diverged"]].assign(
-        score_ci_low=study.summary["ci_low"],
-        score_ci_high=study.summary["ci_high"],
-        seeds=study.summary["trials"],
-        tuned=_tuned(study, search),
-    )
-    entered = search.summary[["learner", "operator", "method"]].dropna().drop_duplicates()
-    rows = _contests(study, names).merge(entered, on="learner")
-    rows = rows.merge(_effort(search), "left", _IDENTITY).merge(scores, "left", _IDENTITY)
-    rows = rows.merge(judged, "left", "folder").dropna(subset=["settings", "folder"], how="all")
-    ran, merit = rows["folder"].notna(), rows["score"] * rows["better"].map(DIRECTION)
-    return rows.assign(
-        verdict=rows["verdict"].fillna(ran.map({True: BASELINE, False: DIVERGED})),
-        rank=merit.groupby(rows["contest"]).rank("min", ascending=False, na_option="bottom"),
-        method=[row.method.removesuffix(f" with {row.learner_name}") for row in rows.itertuples()],
-        study=study.name,
-    )
-
-
-def _contests(study: Summarised, names: Mapping[str, str]) -> pd.DataFrame:
-    """Their tasks are named without their noise, which has a column of its own."""
-    rows = study.summary.dropna(subset="operator").drop_duplicates(["learner", "task"])
-    records = rows.to_dict("records")
-    return rows[["learner", "task", "environment", "better"]].assign(
+    """Give one study's rows, without their verdicts."""
+    rows = study.judged_summary.dropna(subset="operator")
+    records, swept = rows.to_dict("records"), _swept(search)
+    edges = pd.DataFrame(tuning.edges(study, search), columns=tuning.Edge._fields)
+    at_edge = edges.groupby(["method", "task"])["key"].agg(", ".join)
+    rows = rows.assign(
+        seeds=rows["trials"],
+        tuned=[", ".join(describe(row, swept[row["learner"], row["operator"]])) for row in records],
+        at_edge=[at_edge.get((row["method"], row["task_name"])) for row in records],
         noise=list(map(_noise, records)),
         task_name=list(map(_without_noise, records)),
         learner_name=[name_of(learner, names) for learner in rows["learner"]],
         contest=study.name + "/" + rows["learner"] + "/" + rows["task"],
+        study=study.name,
+    ).rename(columns={"ci_low": "score_ci_low", "ci_high": "score_ci_high"})
+    merit = rows["score"] * rows["better"].map(DIRECTION)
+    rows = rows.assign(
+        rank=merit.groupby(rows["contest"]).rank("min", ascending=False, na_option="bottom"),
+        method=[row.method.removesuffix(f" with {row.learner_name}") for row in rows.itertuples()],
     )
+    rows = rows.merge(_effort(search), "left", ["task", "learner", "operator"])
+    return rows.filter(COLUMNS)
 
 
 def _noise(row: Mapping[str, Any]) -> str:
@@ -73,22 +63,38 @@ def _without_noise(row: Mapping[str, Any]) -> str:
     return ", ".join(part for part in row["task_name"].split(", ") if part not in noises)
 
 
-def _tuned(study: Summarised, search: Summarised) -> list[str]:
-    """The values that the search chose, for the keys that it varied."""
-    by_method = search.summary[search.keys].groupby(["learner", "operator"])
-    swept = {method: swept_keys(own) for method, own in by_method}
-    return [
-        ", ".join(describe(row, swept.get((row["learner"], row["operator"]), [])))
-        for row in study.summary.to_dict("records")
-    ]
+def _swept(search: Summarised) -> dict[tuple[str, str], list[str]]:
+    methods = search.summary.groupby(["learner", "operator"])
+    return {method: swept_keys(own, search.keys) for method, own in methods}
 
 
 def _effort(search: Summarised) -> pd.DataFrame:
     rows = tuning.table(search)
-    return rows[[*_IDENTITY, "settings"]].assign(
+    return rows[["task", "learner", "operator", "settings"]].assign(
         diverged_settings=rows["diverged"],
         sensitivity=(rows["best_score"] - rows["median_score"]).abs(),
     )
+
+
+def judged(
+    rows: pd.DataFrame, studies: Sequence[Summarised], terms: Mapping[str, verdicts.Terms]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Judge each operator's contests as one family. Give the board, and the overall verdicts."""
+    versus, by_name = rows["versus"].iloc[0], {study.name: study for study in studies}
+    baselines = rows[rows["operator"] == versus].set_index("contest")
+    ours = rows[rows["operator"] != versus]
+    histories = []
+    for name, own in ours.groupby("study", sort=False):
+        pairs = list(zip(own["folder"], baselines.loc[own["contest"], "folder"], strict=True))
+        histories += terms[name].histories(by_name[name], pairs)
+    found = judge_each(ours["operator"].tolist(), histories)
+    signs = ours["better"].map(DIRECTION)
+    cells = [
+        verdicts.cells(each, "difference", sign) for each, sign in zip(found, signs, strict=True)
+    ]
+    board = rows.join(pd.DataFrame(cells, index=ours.index)[_JUDGED]).fillna({"verdict": BASELINE})
+    ours = ours.assign(task=ours["contest"], versus_method=baselines["method"].iloc[0])
+    return board, verdicts.overall(ours, histories, by="operator")
 
 
 def write(
@@ -96,7 +102,9 @@ def write(
     searches: Sequence[str],
     checks: Sequence[str],
     table: str,
+    ranking: str,
     versus: str,
+    terms: Mapping[str, verdicts.Terms],
     variations: Mapping[str, str],
     names: Mapping[str, str],
 ) -> None:
@@ -106,12 +114,12 @@ def write(
     rows = rows.assign(versus=versus, variation=rows["folder"].map(variations))
     rows = rows.merge(pd.concat(map(read_table, checks)), "left", "variation")
     groups = rows.groupby(["study", "learner", "noise"], sort=False).ngroup()
-    rows = rows.loc[groups.sort_values(kind="stable").index, COLUMNS]
-    write_table(rows.astype(dict.fromkeys(_COUNTS, "Int64")), table, studies[0].scale)
+    rows, overall = judged(rows.loc[groups.sort_values(kind="stable").index], studies, terms)
+    rows = rows[COLUMNS].astype(dict.fromkeys(_COUNTS, "Int64"))
+    write_table(rows, table, studies[0].scale)
+    write_table(standings.table(rows, overall), ranking, studies[0].scale)
 
 
 def read(table: str) -> pd.DataFrame:
-    """With each difference also as a `gain`, where higher is better, from `low` to `high`."""
-    rows = read_table(table)
-    found = gains(rows)
-    return rows.assign(gain=found["mean"] + 0.0, low=found["low"], high=found["high"])
+    """Read the board, with each difference as a `gain`, where higher is better."""
+    return verdicts.as_gains(read_table(table))

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from rso.errors import RsoError
-from rso.learners.budget import Budget
 from rso.operators.operator import Operator
 from rso.studies.config import Config
 from rso.studies.plan import Plan
@@ -24,10 +23,6 @@ def searches(config: Config) -> dict[str, str]:
     if len({study.versus for study in studies.values()}) > 1:
         found = ", ".join(f"{name} has {study.versus}" for name, study in studies.items())
         raise RsoError(f"the leaderboard's studies need one and the same `versus`, but {found}")
-    for name, study in studies.items():
-        for key in Budget.declared():
-            if len(study.given.get(key, ())) > 1:
-                raise RsoError(f"studies.{name}.{key}: on the leaderboard, give just one value")
     return {name: config.ancestry(name)[-1] for name in studies}
 
 

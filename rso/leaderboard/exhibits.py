@@ -1,64 +1,59 @@
 """The leaderboard's tables, as text for its page and for LaTeX."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
-from rso.leaderboard.board import DIVERGED
-from rso.leaderboard.standings import OUTCOMES, outcomes
+from rso.leaderboard.standings import DIVERGED, OUTCOMES, outcomes
 from rso.reports.labels import ARROWS
-from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.pages.exhibit import Exhibit, known, percent, plain
 from rso.reports.study import Summarised
-from rso.reports.wording import number, range_of, sentence
+from rso.reports.wording import Row, interval, range_of, sentence
 from rso.statistics.verdicts import BETTER, WORSE
 
-Row = Mapping[Any, Any]
 
+def of_standings(standings: pd.DataFrame) -> Exhibit:
+    def record(row: Row) -> str:
+        return ", ".join(f"{row[outcome]} {outcome}" for outcome in OUTCOMES if row[outcome])
 
-def of_standings(standings: pd.DataFrame, versus: str) -> Exhibit:
-    return Exhibit.of(
-        "The operators in order of wins less losses. A contest in which an operator diverged "
-        "counts as a loss. The sensitivity is a share of the score, and the action gap a multiple "
-        "of the baseline's. Both are medians over the contests.",
-        [
-            *("Place", "Operator", *map(sentence, OUTCOMES)),
-            *("Mean rank", "Sensitivity", "Action gap", "Exact check"),
-        ],
-        (
-            [
-                *(str(row["place"]), row["method"]),
-                *(
-                    str(row[outcome]) * (row["operator"] != versus or outcome == DIVERGED)
-                    for outcome in OUTCOMES
-                ),
-                *(number(row["mean_rank"]), percent(row["sensitivity"])),
-                *(_known(row["gap_ratio"]), _exact(row)),
-            ]
-            for row in standings.to_dict("records")
-        ),
+    return Exhibit.of_rows(
+        "The operators in order of their mean gain. In each contest, the gain counts in percent of "
+        "the larger of the two scores. An operator that lacks a contest has no place. The "
+        "sensitivity is a share of the score, and the action gap a multiple of the baseline's. "
+        "Both are medians over the contests.",
+        standings,
+        {
+            "Place": lambda row: plain(row["place"]),
+            "Operator": lambda row: row["method"],
+            "Overall": lambda row: row["verdict"],
+            "Mean gain": lambda row: interval(row, "gain_percent", unit="%"),
+            "Contests": record,
+            "Sensitivity": lambda row: percent(row["sensitivity"]),
+            "Action gap": lambda row: known(row["gap_ratio"]),
+            "Exact check": _exact,
+        },
     )
 
 
 def of_operator(rows: pd.DataFrame) -> Exhibit:
-    return Exhibit.of(
-        "Scores with 95% intervals. The gain is over the baseline, so higher is better.",
-        [
-            *("Learner", "Noise", "Task", "Verdict", "Gain", "Score", "Tuned setting"),
-            *("Sensitivity", "Action gap", "Value bias", "Diverged"),
-        ],
-        (
-            [
-                *(sentence(row["learner_name"]), row["noise"]),
-                f"{row['task_name']} {ARROWS[row['better']]}",
-                row["verdict"],
-                interval({**row, "ci_low": row["low"], "ci_high": row["high"]}, "gain"),
-                *(interval(row, "score", "score_"), plain(row["tuned"])),
-                *(_known(row[name]) for name in ("sensitivity", "gap", "value_bias")),
-                _divergences(row),
-            ]
-            for row in rows.to_dict("records")
-        ),
+    return Exhibit.of_rows(
+        "Tuned scores with 95% intervals. The gain is over the baseline, so higher is better.",
+        rows,
+        {
+            "Learner": lambda row: sentence(row["learner_name"]),
+            "Noise": lambda row: row["noise"],
+            "Task": lambda row: f"{row['task_name']} {ARROWS[row['better']]}",
+            "Verdict": lambda row: row["verdict"],
+            "Gain": lambda row: interval(row, "gain"),
+            "Tuned score": lambda row: interval(row, "score", "score_"),
+            "Recommended": lambda row: plain(row["tuned"]),
+            "Wins": lambda row: percent(row["win_share"]),
+            "At the edge": lambda row: plain(row["at_edge"]),
+            "Sensitivity": lambda row: known(row["sensitivity"]),
+            "Action gap": lambda row: known(row["gap"]),
+            "Value bias": lambda row: known(row["value_bias"]),
+            "Diverged": _divergences,
+        },
     )
 
 
@@ -79,42 +74,36 @@ def of_budgets(board: pd.DataFrame, searches: Mapping[str, Summarised]) -> Exhib
             ]
         )
     return Exhibit.of(
-        "What each operator was given in the search, and then to confirm its best setting.",
-        ["Learner", "Task", "Training", "Settings tried", "Seeds for each", "Fresh seeds"],
+        "Each operator's search, and the seeds on which it was replayed.",
+        ["Learner", "Task", "Training", "Settings tried", "Seeds for each", "Seeds of a verdict"],
         lines,
     )
 
 
 def for_a_paper(board: pd.DataFrame, standings: pd.DataFrame) -> Exhibit:
-    versus, found = board["versus"].iloc[0], outcomes(board)
+    found = outcomes(board)
     rows = board.assign(wins=found == BETTER, losses=found.isin([WORSE, DIVERGED]))
     columns = {
-        f"{sentence(learner)}\n{noise.replace(' ', chr(10), 1)}": own
+        "\n".join([sentence(learner), *noise.split(" ", 1)]): own
         for (learner, noise), own in rows.groupby(["learner_name", "noise"], sort=False)
-    } | {"All": rows}
-    names = standings.set_index("operator")["method"]
+    }
+    lines = [["Tasks", *(str(own["contest"].nunique()) for own in columns.values()), ""]]
+    for row in standings.to_dict("records"):
+        records = (_score(own[own["operator"] == row["operator"]]) for own in columns.values())
+        gain = interval(row, "gain_percent").replace(" (", "\n(")
+        lines.append([row["method"], *records, gain])
     return Exhibit.of(
-        f"On how many tasks each operator is better/worse than {names.get(versus, versus)}, "
-        f"after equal tuning, on {range_of(board['seeds'].dropna().astype(int))} fresh seeds. "
-        "Diverging counts as worse. On the other tasks it is equivalent or undecided. A dash "
-        "means that it was not run.",
-        ["Operator", *columns],
-        [
-            ["Tasks", *(str(own["contest"].nunique()) for own in columns.values())],
-            *(
-                [name, *(_score(own[own["operator"] == id]) for own in columns.values())]
-                for id, name in names.drop(versus, errors="ignore").items()
-            ),
-        ],
+        f"On how many tasks each operator is better/worse than {row['versus_method']}, after "
+        f"equal tuning, on {range_of(board['seeds'].astype(int))} seeds, and its mean gain with "
+        "its interval. Diverging counts as worse. On the other tasks it is equivalent or "
+        "undecided. A dash means that it was not run.",
+        ["Operator", *columns, "Mean\ngain, %"],
+        lines,
     )
 
 
 def _score(rows: pd.DataFrame) -> str:
     return f"{rows['wins'].sum()}/{rows['losses'].sum()}" if len(rows) else "–"
-
-
-def _known(value: float) -> str:
-    return "" if pd.isna(value) else number(value)
 
 
 def _exact(row: Row) -> str:
@@ -130,4 +119,4 @@ def _exact(row: Row) -> str:
 def _divergences(row: Row) -> str:
     counts = (("diverged_settings", "settings"), ("diverged", "seeds"))
     found = [f"{row[part]:.0f} of {row[all]:.0f} {all}" for part, all in counts if row[part] > 0]
-    return ", ".join(found) or "never"
+    return ", ".join(found)

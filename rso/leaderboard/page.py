@@ -10,11 +10,11 @@ from rso.leaderboard import board, exhibits, picture, questions, standings
 from rso.reports import latex, style
 from rso.reports.pages import render
 from rso.reports.quick_look import notice, scale_of, write_table
-from rso.reports.study import Summarised, by_name
+from rso.reports.study import Summarised, by_name, read_table
 from rso.reports.wording import listing
 from rso.studies.naming import name_of
 
-_TO_FIT_A_PAGE = r"\small\setlength{\tabcolsep}{4pt}%"
+_TO_FIT_A_PAGE = r"\footnotesize\setlength{\tabcolsep}{3pt}%"
 _OF_A_QUESTION = ["question", "operator", "learner", "environment", "noise", "verdict", "gain"]
 
 
@@ -35,24 +35,20 @@ def write(
 ) -> None:
     rows, studies = board.read(table), by_name(summaries)
     searched = dict(zip(studies, map(Summarised, searches), strict=True))
-    order, versus, scale = standings.table(rows), rows["versus"].iloc[0], scale_of(rows)
-    answers = questions.answers(rows, studies)
-    baseline = name_of(versus, names)
-    opening = [*standings.sentences(order, versus, own), *standings.unbeaten(rows, baseline)]
+    order, scale = read_table(ranking), scale_of(rows)
+    findings, baseline = questions.findings(rows, studies), order["versus_method"].iloc[0]
+    opening = list(standings.sentences(order, own))
 
     style.save(picture.draw(rows, order, own), png, pdf, scale)
     tabular = latex.with_key([exhibits.for_a_paper(rows, order)], scale)
     Path(tex).write_text(f"{{{_TO_FIT_A_PAGE}\n{tabular}}}\n", encoding="utf-8")
-    write_table(order, ranking, scale)
-    judged = pd.concat(each.table.assign(question=each.question) for each in answers)
-    ends = {"ci_low": judged["low"], "ci_high": judged["high"]}
-    write_table(judged[_OF_A_QUESTION].assign(**ends), comparisons, scale)
-    asked = [
-        {"question": each.question, "findings": each.findings, "exhibit": each.exhibit._asdict()}
-        for each in answers
-    ]
+    judged = pd.concat(each.table.assign(question=each.question) for each in findings)
+    write_table(judged[[*_OF_A_QUESTION, "ci_low", "ci_high"]], comparisons, scale)
+    asked = [each.in_words() for each in findings]
     words = {"notice": notice(scale), "answer": opening, "questions": asked}
     Path(text).write_text(json.dumps(words, indent=1))
+    ids = [*order["operator"], order["versus"].iloc[0]]
+    by_operator = {id: rows[rows["operator"] == id] for id in ids}
     render.page(
         "leaderboard/page.html.jinja",
         page,
@@ -61,14 +57,10 @@ def write(
         questions=asked,
         picture=png,
         baseline=baseline,
-        standings=exhibits.of_standings(order, versus),
+        standings=exhibits.of_standings(order),
         operators=[
-            (
-                row.method,
-                row.operator in own,
-                exhibits.of_operator(rows[rows["operator"] == row.operator]),
-            )
-            for row in order.itertuples()
+            (each["method"].iloc[0], id in own, exhibits.of_operator(each))
+            for id, each in by_operator.items()
         ],
         budgets=exhibits.of_budgets(rows, searched),
         is_unequal=(rows.groupby("contest")["settings"].nunique() > 1).any(),

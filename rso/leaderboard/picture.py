@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from rso.leaderboard.board import BASELINE, DIVERGED
-from rso.leaderboard.standings import outcomes
+from rso.leaderboard.standings import BASELINE, DIVERGED, outcomes
 from rso.reports.effects import VERDICT_COLOURS
 from rso.reports.labels import ARROWS
 from rso.reports.wording import sentence
@@ -30,20 +29,17 @@ _BETWEEN_GROUPS = 0.4  # cells
 
 def draw(board: pd.DataFrame, standings: pd.DataFrame, own: Collection[str]) -> Figure:
     """A user's `own` operators are named in bold."""
-    versus = board["versus"].iloc[0]
-    lines = standings.sort_values("operator", key=lambda ids: ids != versus, kind="stable")
+    versus, baseline = standings.iloc[0][["versus", "versus_method"]]
+    lines = [versus, *standings["operator"]]
     groups = board.groupby(["study", "learner", "noise"], sort=False).ngroup()
     cells = board.assign(
         outcome=outcomes(board),
         x=board["contest"].factorize()[0] + _BETWEEN_GROUPS * groups,
-        y=board["operator"].map(list(lines["operator"]).index),
+        y=board["operator"].map(lines.index),
     )
     columns = cells.drop_duplicates("contest")
     tasks = columns["task_name"] + " " + columns["better"].map(ARROWS)
-    names = [
-        f"{row.method}'s score" if row.operator == versus else f"{row.place}. {row.method}"
-        for row in lines.itertuples()
-    ]
+    names = [f"{baseline}'s score", *standings["method"]]
     width = _WIDTH * (cells["x"].max() + 1) + _LETTER * max(map(len, names)) + 0.3
     height = _HEIGHT * len(lines) + 0.7 * _LETTER * tasks.str.len().max() + 1.3
     figure = Figure(figsize=(max(6.4, width), height), layout="constrained")
@@ -51,14 +47,13 @@ def draw(board: pd.DataFrame, standings: pd.DataFrame, own: Collection[str]) -> 
     _draw_cells(axis, cells)
     axis.set_xticks(columns["x"], tasks, rotation=45, rotation_mode="xtick", size=8)
     axis.set_yticks(range(len(lines)), names)
-    for label, operator in zip(axis.get_yticklabels(), lines["operator"], strict=True):
+    for label, operator in zip(axis.get_yticklabels(), lines, strict=True):
         label.set_fontweight("bold" if operator in own else "normal")
     axis.set(xlim=(-0.5, cells["x"].max() + 0.5), ylim=(len(lines) - 0.5, -0.5))
     axis.tick_params(length=0)
     axis.spines[:].set_visible(False)
     for _, group in columns.groupby(groups):
         _head(axis, group)
-    baseline = lines["method"].iloc[0]
     figure.suptitle(f"Gain over {baseline} after tuning, in steps saved (↓) or return gained (↑)")
     return figure
 

@@ -1,6 +1,5 @@
 """Each method across a study's tasks: its interquartile mean, and its performance profile."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,8 +8,9 @@ from matplotlib.figure import Figure
 
 from rso.errors import RsoError
 from rso.reports import style
+from rso.reports.labels import swept_keys
 from rso.reports.quick_look import write_table
-from rso.reports.selection import METHOD, leaders
+from rso.reports.selection import leaders
 from rso.reports.study import Summarised
 from rso.statistics.aggregate import between, interquartile_mean, profile, share_below
 from rso.statistics.estimates import DIRECTION, estimate
@@ -19,18 +19,38 @@ from rso.studies.naming import look_up
 References = Mapping[str, tuple[float, float]]
 
 
-def normalised(study: Summarised, references: References) -> dict[str, np.ndarray]:
-    """By `method`, as (seed, task): its best setting, on the seeds that every setting has."""
-    seeds, found = study.summary["trials"].min(), defaultdict(list)
-    ends = _ends(study, references)
-    for _, rows in leaders(study.summary).groupby("task", sort=False):
-        gains = np.stack([study.gains(folder)[:seeds] for folder in rows["folder"]])
-        gains[rows["diverged"] > 0] = np.nan  # its other seeds would flatter it
-        environment, sign = rows["environment"].iloc[0], DIRECTION[rows["better"].iloc[0]]
+def normalised(
+    study: Summarised, rows: pd.DataFrame, references: References
+) -> dict[str, np.ndarray]:
+    """Put the trials of these rows on one scale, by folder, on the seeds that every setting has."""
+    seeds, ends = study.summary["trials"].min(), _ends(study, references)
+    found: dict[str, np.ndarray] = {}
+    for _, own in rows.groupby("task", sort=False):
+        gains = np.stack([study.merits["score"][folder][:seeds] for folder in own["folder"]])
+        gains[own["diverged"] > 0] = np.nan  # its other seeds would flatter it
+        environment, sign = own["environment"].iloc[0], DIRECTION[own["better"].iloc[0]]
         scaled = between(sign * gains, *ends[environment]) if ends else share_below(gains)
-        for method, scores in zip(rows["method"], scaled, strict=True):
-            found[method].append(scores)
-    return {method: np.stack(tasks, axis=1) for method, tasks in found.items()}
+        found |= zip(own["folder"], scaled, strict=True)
+    return found
+
+
+def at_their_best(study: Summarised, references: References) -> dict[str, np.ndarray]:
+    """Give each method's normalised scores at its best settings, as (seed, task)."""
+    rows = leaders(study.summary)
+    scores = normalised(study, rows, references)
+    folders = rows.groupby("method", sort=False)["folder"]
+    return {method: np.transpose([scores[each] for each in own]) for method, own in folders}
+
+
+def adkins_sensitivity(search: Summarised, references: References) -> dict[str, float]:
+    """Give what each method loses if one setting must serve all tasks (Adkins et al., 2024)."""
+    scores, found = normalised(search, search.summary, references), {}
+    rows = search.summary.assign(mean=[scores[each].mean() for each in search.summary["folder"]])
+    for method, own in rows.groupby("method"):
+        setting = own.groupby(["method", *swept_keys(own, search.keys)], dropna=False).ngroup()
+        means = own.pivot_table("mean", setting, "task")
+        found[method] = means.max().mean() - means.dropna().mean(axis=1).max()
+    return found
 
 
 def _ends(study: Summarised, references: References) -> References:
@@ -45,20 +65,25 @@ def _ends(study: Summarised, references: References) -> References:
     return ends
 
 
-def table(study: Summarised, scores: Mapping[str, np.ndarray], scale_name: str) -> pd.DataFrame:
-    """Best first. A method that lacks one of its learner's tasks gets no number."""
-    shown, rows = leaders(study.summary), []
-    tasks = shown.groupby("learner")["task"].nunique()
-    for method, own in shown.groupby("method", sort=False):
-        first = own.iloc[0]
-        is_whole = len(own) == tasks[first["learner"]]
+def table(study: Summarised, search: Summarised, references: References) -> pd.DataFrame:
+    """Give a row for each method, best first. One that lacks a task gets no interquartile mean."""
+    scores, sensitivity = at_their_best(study, references), adkins_sensitivity(search, references)
+    rows = []
+    for method, own in leaders(study.summary).groupby("method", sort=False):
+        is_whole = len(own) == study.summary["task"].nunique()
         middle = interquartile_mean(scores[method]) if is_whole else estimate([])
         rows.append(
-            dict(first[METHOD])
-            | {"iqm": middle.mean, "ci_low": middle.low, "ci_high": middle.high}
-            | {"worst_task": scores[method].mean(axis=0).min(), "tasks": len(own)}
-            | {"seeds": len(scores[method]), "diverged": own["diverged"].sum()}
-            | {"normalised_by": scale_name, "method": method}
+            {
+                **own.iloc[0][["learner", "operator"]],
+                **middle.columns("iqm"),
+                "worst_task": scores[method].mean(axis=0).min(),
+                "adkins_sensitivity": sensitivity.get(method),
+                "tasks": len(own),
+                "seeds": len(scores[method]),
+                "diverged": own["diverged"].sum(),
+                "normalised_by": "reference scores" if _ends(study, references) else "rank",
+                "method": method,
+            }
         )
     return pd.DataFrame(rows).sort_values("iqm", ascending=False, kind="stable")
 
@@ -86,9 +111,10 @@ def draw(rows: pd.DataFrame, scores: Mapping[str, np.ndarray]) -> Figure:
     return figure
 
 
-def write(summary: str, references: References, aggregate: str, png: str, pdf: str) -> None:
+def write(
+    summary: str, search: str, references: References, aggregate: str, png: str, pdf: str
+) -> None:
     study = Summarised(summary)
-    scores = normalised(study, references)
-    rows = table(study, scores, "reference scores" if _ends(study, references) else "rank")
+    rows = table(study, Summarised(search), references)
     write_table(rows, aggregate, study.scale)
-    style.save(draw(rows, scores), png, pdf, study.scale)
+    style.save(draw(rows, at_their_best(study, references)), png, pdf, study.scale)

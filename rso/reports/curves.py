@@ -40,7 +40,7 @@ def draw(study: Summarised, yardsticks: Mapping[str, float], against: str = "epi
         if index >= count - columns:
             axis.set_xlabel("Training episode" if against == "episode" else "Training steps")
         if index % columns == 0 or not one_task:
-            axis.set_ylabel(style.score_label(task["better"]).replace("test", "training"))
+            axis.set_ylabel(style.score_label(task).replace("test", "training"))
     return figure
 
 

@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
 from rso.reports import style
 from rso.reports.labels import describe, swept_keys
 from rso.reports.pages.exhibit import Exhibit
-from rso.reports.selection import METHOD, leaders
+from rso.reports.selection import ENTRY, leaders
 from rso.reports.study import Summarised, read_table
-from rso.reports.verdicts import baseline_name, gains
-from rso.reports.wording import with_interval
-from rso.statistics.estimates import Estimate
-from rso.statistics.verdicts import judge_together
+from rso.reports.verdicts import as_gains, baseline_name, cells
+from rso.reports.wording import interval
+from rso.statistics.verdicts import Gain, judge_once
 
+GAINED = {"steps": "Steps saved", "return": "Return gained", "score": "Gain"}  # by `scored_by`
 MAX_ROWS = 240
 VERDICT_COLOURS = {
     **dict.fromkeys(["better", "supported", "agrees"], "#007A5E"),
@@ -29,8 +28,8 @@ VERDICT_COLOURS = {
 _LABEL_WIDTH = 30  # characters
 
 
-def draw(rows: pd.DataFrame, one_scale: bool = True) -> Figure:
-    """`rows` has `panel`, `axis`, `label`, `mean`, `low` and `high`.
+def draw(rows: pd.DataFrame, name: str = "gain", one_scale: bool = True) -> Figure:
+    """Draw the column `name` with its interval. Each row also has a `panel`, `axis` and `label`.
 
     With `verdict`, they are differences from zero. A `margin` is shaded around it. Panels in
     different units must not have `one_scale`.
@@ -48,7 +47,7 @@ def draw(rows: pd.DataFrame, one_scale: bool = True) -> Figure:
     )
     axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights, sharex=one_scale).flat
     for axis, own in zip(axes, panels, strict=True):
-        _draw_panel(axis, own)
+        _draw_panel(axis, own, name)
         if one_scale:
             axis.tick_params(labelbottom=True)
             axis.xaxis.label.set_visible(own is panels[-1])
@@ -62,14 +61,14 @@ def _wrapped(label: str) -> str:
     return textwrap.fill(unbroken, _LABEL_WIDTH, max_lines=3, placeholder="…")
 
 
-def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
+def _draw_panel(axis: Axes, rows: pd.DataFrame, name: str) -> None:
     for at, row in enumerate(rows.to_dict("records")):
         colour = VERDICT_COLOURS.get(row.get("verdict", ""), style.GREY)
-        axis.plot([row["low"], row["high"]], [at, at], color=colour)
-        axis.plot(row["mean"], at, "o", color=colour)
+        axis.plot([row["ci_low"], row["ci_high"]], [at, at], color=colour)
+        axis.plot(row[name], at, "o", color=colour)
         if (margin := row.get("margin", 0)) > 0:
             axis.fill_betweenx([at - 0.5, at + 0.5], -margin, margin, color="#DCE9F2", linewidth=0)
-        word = row.get("verdict", "diverged" * int(np.isnan(row["mean"])))
+        word = row.get("verdict", "diverged" * int(np.isnan(row[name])))
         axis.text(1.02, at, word, color=colour, va="center", transform=axis.get_yaxis_transform())
     if "verdict" in rows:
         axis.axvline(0, color="black", linewidth=0.8)
@@ -81,73 +80,66 @@ def _draw_panel(axis: Axes, rows: pd.DataFrame) -> None:
     axis.set_title(textwrap.fill(rows["panel"].iloc[0], 40), loc="left", weight="bold")
 
 
-def judged(pairs: Mapping[tuple[str, str], tuple[ArrayLike, ArrayLike]], axis: str) -> pd.DataFrame:
-    """Rows for `draw`. `pairs` has (gains, the baseline's gains) by (panel, label)."""
+def judged(gains: Mapping[tuple[str, str], Gain], axis: str = "") -> pd.DataFrame:
+    """Judge gains that share one risk, by (panel, label), and give them as rows for `draw`."""
     rows = [
-        (*names, found.verdict, *found.gain, found.margin, axis)
-        for names, found in judge_together(pairs).items()
+        {"panel": panel, "label": label, **cells(found, "gain"), "axis": axis}
+        for (panel, label), found in zip(gains, judge_once(list(gains.values())), strict=True)
     ]
-    return pd.DataFrame(
-        rows, columns=["panel", "label", "verdict", *Estimate._fields, "margin", "axis"]
-    )
+    return pd.DataFrame(rows)
 
 
-def exhibit(rows: pd.DataFrame, caption: str, *header: str) -> Exhibit:
-    """The rows of `draw` as a table. `header` names the columns of the panel and the label."""
-    return Exhibit.of(
-        caption,
-        [*header, "Verdict", "Effect"],
-        (
-            [r.panel, r.label, r.verdict, with_interval(Estimate(r.mean, r.low, r.high, r.seeds))]
-            for r in rows.itertuples()
-        ),
+def exhibit(rows: pd.DataFrame, caption: str, panel: str, label: str) -> Exhibit:
+    """Give the rows of `draw` as a table, with these headings for their panel and label."""
+    lines = (
+        [row["panel"], row["label"], row["verdict"], interval(row, "gain")]
+        for row in rows.to_dict("records")
     )
+    return Exhibit.of(caption, [panel, label, "Verdict", "Effect"], lines)
 
 
 def in_order(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Task by task, the largest gain first."""
-    order = pd.DataFrame(
-        {"task": verdicts["task"].factorize()[0], "cost": -gains(verdicts)["mean"]}
-    )
-    return verdicts.loc[order.sort_values(["task", "cost"], kind="stable").index]
+    """Sort task by task, the largest gain first."""
+    order = as_gains(verdicts).assign(task=verdicts["task"].factorize()[0])
+    return verdicts.loc[order.sort_values(["task", "gain"], ascending=[True, False]).index]
 
 
 def setting_names(study: Summarised) -> pd.Series:
-    """By folder: the method, and its values where it has several settings on a task."""
-    keys = swept_keys(study.summary[study.keys])
+    """Name each folder by its method, and by its values where that has several on a task."""
+    keys = swept_keys(study.summary, study.keys)
     names = [", ".join([r["method"], *describe(r, keys)]) for r in study.summary.to_dict("records")]
     return pd.Series(names, index=study.rows.index)
 
 
 def of_verdicts(study: Summarised, verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Gains over the baseline, so that right is better on every task."""
-    rows = in_order(verdicts)
+    """Give rows for `draw` with gains over the baseline, so that right is better on every task."""
+    rows = as_gains(in_order(verdicts))
     if len(rows) > MAX_ROWS:
-        rows = rows.drop_duplicates(["task", *METHOD])
-    units = rows["better"].map({"lower": "Steps saved", "higher": "Return gained"})
+        rows = rows.drop_duplicates(ENTRY)
     return rows.assign(
         panel=rows["task_name"],
-        axis=units.astype(str) + " against " + baseline_name(rows),
+        axis=rows["scored_by"].map(GAINED).astype(str) + " against " + baseline_name(rows),
         label=rows["folder"].map(setting_names(study)),
-        **gains(rows),
     )
 
 
 def of_scores(study: Summarised) -> pd.DataFrame:
-    """Each method's best setting on each task."""
+    """Give rows for `draw` with each method's best setting on each task."""
     rows = leaders(study.summary)
-    return pd.DataFrame(
-        {
-            "panel": rows["task_name"],
-            "axis": rows["better"].map(style.score_label).str.replace("\n", " "),
-            "label": rows["folder"].map(setting_names(study)),
-            **{"mean": rows["score"], "low": rows["ci_low"], "high": rows["ci_high"]},
-        }
+    return rows[["score", "ci_low", "ci_high"]].assign(
+        panel=rows["task_name"],
+        axis=[style.score_label(row).replace("\n", " ") for row in rows.to_dict("records")],
+        label=rows["folder"].map(setting_names(study)),
     )
+
+
+def of_study(study: Summarised, verdicts: pd.DataFrame) -> Figure:
+    if verdicts.empty:
+        return draw(of_scores(study), "score", one_scale=False)
+    return draw(of_verdicts(study, verdicts), one_scale=False)
 
 
 def write(summary: str, png: str, pdf: str, verdicts: str | None = None) -> None:
     study = Summarised(summary)
-    judged = read_table(verdicts) if verdicts else pd.DataFrame()
-    rows = of_verdicts(study, judged) if len(judged) else of_scores(study)
-    style.save(draw(rows, one_scale=False), png, pdf, study.scale)
+    figure = of_study(study, read_table(verdicts) if verdicts else pd.DataFrame())
+    style.save(figure, png, pdf, study.scale)

@@ -8,9 +8,10 @@ import pandas as pd
 from rso.environments.task import Task
 from rso.keys import text_of
 from rso.learners.catalog import DEFAULT
+from rso.learners.tabular import SWITCHES
 
 SEARCHED = ["epsilon", "epsilon_decay", "alpha", "alpha_decay", "gamma"]
-OF_A_TASK = Task.declared().keys() - {"bounds"}
+OF_A_TASK = set(Task.declared()) - {"bounds"}
 ARROWS = {"lower": "↓", "higher": "↑"}  # by `better`
 SYMBOLS = {
     "alpha": "α",
@@ -20,6 +21,10 @@ SYMBOLS = {
     "epsilon_decay": "ε decay",
     "gamma": "γ",
     "lambda": "λ",
+}
+_SET_BY = {  # unless a study gives them
+    **dict.fromkeys(SWITCHES, ("protocol",)),
+    "learning_starts": ("train_steps", "train_episodes"),
 }
 
 
@@ -38,9 +43,17 @@ def telling_keys(settings: pd.DataFrame) -> list[str]:
     return keys
 
 
-def swept_keys(settings: pd.DataFrame) -> list[str]:
-    """The keys that tell apart the settings of one method on one task."""
-    return [key for key in telling_keys(settings) if key not in OF_A_TASK]
+def swept_keys(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """List the keys that vary among the settings of one method on one task."""
+    entries = summary.groupby(["task", "method"])
+    counts = entries[list(keys)].nunique().max()
+    swept = [key for key in keys if counts[key] > 1]
+    return [key for key in swept if not _follows_from_another(summary, key, swept)]
+
+
+def _follows_from_another(summary: pd.DataFrame, key: str, swept: Sequence[str]) -> bool:
+    sources = [source for source in _SET_BY.get(key, ()) if source in swept]
+    return bool(sources) and summary.groupby(["task", "method", *sources])[key].nunique().max() < 2
 
 
 def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
@@ -63,7 +76,9 @@ def is_plain_mountain_car(row: Mapping[str, Any]) -> bool:
 def method_of(row: Mapping[str, Any]) -> str:
     if pd.isna(row["operator"]):
         return row["learner"]
-    return row["operator"] + f" with {row['learner']}" * (row["learner"] != DEFAULT.name)
+    if row["learner"] == DEFAULT.name:
+        return row["operator"]
+    return f"{row['operator']} with {row['learner']}"
 
 
 def labels(settings: pd.DataFrame) -> list[str]:

@@ -71,7 +71,7 @@ def tabular(
 
 def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) -> list[Exhibit]:
     """Each method's best setting on each task, in blocks that fit a page."""
-    rows = leaders(study.summary).sort_index()
+    rows = leaders(study.judged_summary).sort_index()
     marks = {} if verdicts is None else verdicts.set_index("folder")["verdict"].map(MARKS)
     cells = [_cell(row, marks.get(row["folder"])) for row in rows.to_dict("records")]
     titles = rows["task_name"].str.replace(", ", "\n") + " " + rows["better"].map(ARROWS)
@@ -80,8 +80,8 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
     )
     grid = grid.loc[rows["method"].unique(), titles.unique()]
     caption = (
-        f"Mean test score over {range_of(rows['trials'])} seeds, ± half of its 95% interval. "
-        "↓ marks steps, where lower is better, and ↑ marks returns."
+        f"{'Tuned' if study.is_tuned else 'Mean'} score over {range_of(rows['trials'])} seeds, "
+        "± half of its 95% interval. Lower is better under ↓, and higher under ↑."
     )
     if len(rows) < len(study.summary):
         caption += " Each is the best of several settings on these same seeds, which flatters it."
@@ -94,7 +94,7 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
         grid.iloc[:, at : at + step].dropna(how="all") for at in range(0, grid.shape[1], step)
     )
     return [
-        Exhibit.of(caption, ["Operator", *block], block.fillna("").reset_index().to_numpy())
+        Exhibit.of(caption, ["Method", *block], block.fillna("").reset_index().to_numpy())
         for block in blocks
     ]
 
@@ -102,7 +102,7 @@ def operators_by_tasks(study: Summarised, verdicts: pd.DataFrame | None = None) 
 def _cell(row: dict, mark: str | None) -> str:
     half = row["ci_high"] - row["score"]
     text = number(row["score"]) + (f" ± {number(half)}" if pd.notna(half) else "")
-    return ("diverged" if row["diverged"] else text) + (f" ({mark})" if mark else "")
+    return ("diverged" if pd.isna(row["score"]) else text) + (f" ({mark})" if mark else "")
 
 
 def with_key(blocks: Sequence[Exhibit], scale: float) -> str:
@@ -114,7 +114,10 @@ def with_key(blocks: Sequence[Exhibit], scale: float) -> str:
     return f"{body}{key}\n\\end{end}"
 
 
+def of_study(study: Summarised, verdicts: pd.DataFrame | None) -> str:
+    return with_key(operators_by_tasks(study, verdicts), study.scale)
+
+
 def write(summary: str, table: str, verdicts: str | None = None) -> None:
-    study = Summarised(summary)
-    blocks = operators_by_tasks(study, read_table(verdicts) if verdicts else None)
-    Path(table).write_text(with_key(blocks, study.scale), encoding="utf-8")
+    text = of_study(Summarised(summary), read_table(verdicts) if verdicts else None)
+    Path(table).write_text(text, encoding="utf-8")

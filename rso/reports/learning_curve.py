@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rso.statistics.estimates import margin
+from rso.statistics.estimates import half_width
 
 AXES = ("episode", "steps")
 POINTS = 200
@@ -26,13 +26,13 @@ def _places(axis: str, length: int) -> np.ndarray:
 
 
 def curves_of(scores: np.ndarray, steps: np.ndarray) -> dict[str, Curve]:
-    """Each point is the mean over the episodes that lie in its window, even in part."""
-    totals = np.concatenate([[0], np.cumsum(scores)])
+    """Give a trial's curve on each axis. Against steps, an episode weighs as much as it is long."""
     curves = {}
-    for axis, ends in zip(AXES, (np.arange(len(scores)) + 1, np.cumsum(steps)), strict=True):
+    for axis, lengths in zip(AXES, (np.ones(len(scores)), steps), strict=True):
+        ends, areas = (np.cumsum(np.append(0, each)) for each in (lengths, scores * lengths))
         places = _places(axis, int(ends[-1]))
-        first, last = np.searchsorted(ends, [places - places[0] + 1, places])
-        means = (totals[last + 1] - totals[first]) / (last + 1 - first)
+        before, until = (np.interp(each, ends, areas) for each in (places - places[0], places))
+        means = (until - before) / places[0]
         curves[axis] = Curve(int(ends[-1]), means.astype(np.float32))  # many are kept
     return curves
 
@@ -41,5 +41,5 @@ def band(axis: str, curves: Sequence[Curve]) -> pd.DataFrame:
     """As far as the shortest training goes, so that every point has every seed."""
     places = _places(axis, min(curve.length for curve in curves))
     means = np.stack([np.interp(places, _places(axis, c.length), c.means) for c in curves], axis=1)
-    mean, half = means.mean(axis=1), margin(means)
+    mean, half = means.mean(axis=1), half_width(means)
     return pd.DataFrame({axis: places, "mean": mean, "ci_low": mean - half, "ci_high": mean + half})

@@ -1,6 +1,6 @@
 """A summary's `method` and `task_name`, which figures, tables and pages show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -12,8 +12,13 @@ from rso.studies.naming import look_up, name_of
 _BETA_IN_NAME = {"rso_stochastic": "U[0, 2)", "rso_deterministic": "1"}
 
 
-def name_columns(keys: pd.DataFrame, given: Mapping[str, str]) -> pd.DataFrame:
-    """For a table of settings. A name says only what tells it from the others there."""
+def name_columns(
+    keys: pd.DataFrame, given: Mapping[str, str], budgets: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Name each row of a table of settings by what tells it from the others there.
+
+    `budgets` are the keys of the budget that belong to the task.
+    """
     operators = {id: name_of(id, given) for id in keys["operator"].dropna().unique()}
     for id, beta in _BETA_IN_NAME.items():  # a study can replace β, and then the name would lie
         if (keys.loc[keys["operator"] == id, "beta"] != beta).any():
@@ -25,11 +30,11 @@ def name_columns(keys: pd.DataFrame, given: Mapping[str, str]) -> pd.DataFrame:
         methods = methods.mask(
             with_operator & (keys["learner"] != DEFAULT.name), methods + " with " + learners
         )
-    return pd.DataFrame({"method": methods, "task_name": _task_names(keys, given)})
+    return pd.DataFrame({"method": methods, "task_name": _task_names(keys, given, budgets)})
 
 
-def _task_names(keys: pd.DataFrame, given: Mapping[str, str]) -> list[str]:
-    tasks = keys[list(Task.declared())]
+def _task_names(keys: pd.DataFrame, given: Mapping[str, str], budgets: Sequence[str]) -> list[str]:
+    tasks = keys[[*Task.declared(), *budgets]]
     varies = tasks.groupby("environment").nunique(dropna=False) > 1
     varied = {id: list(varies.columns[row]) for id, row in varies.iterrows()}
     names = []

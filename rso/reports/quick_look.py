@@ -12,7 +12,9 @@ COLUMN = "quick_look"
 
 def notice(scale: float) -> str:
     """Empty at full size."""
-    return f"A quick look: scale = {text_of(scale)} of the full training and testing." * (scale < 1)
+    if scale >= 1:
+        return ""
+    return f"A quick look: scale = {text_of(scale)} of the full training and testing."
 
 
 def write_table(table: pd.DataFrame, path: str | Path, scale: float, **options: Any) -> None:
@@ -20,7 +22,8 @@ def write_table(table: pd.DataFrame, path: str | Path, scale: float, **options: 
     table = table.drop(columns=COLUMN, errors="ignore")
     if scale < 1:
         table.insert(0, COLUMN, f"scale={text_of(scale)}")
-    table.to_csv(path, index=False, **options)
+    # Without a byte order mark, a spreadsheet shows β as Î².
+    table.to_csv(path, index=False, encoding="utf-8-sig", **options)
 
 
 def scale_of(table: pd.DataFrame) -> float:

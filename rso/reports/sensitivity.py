@@ -8,22 +8,35 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rso.reports import style
-from rso.reports.labels import OF_A_TASK, SYMBOLS, describe, telling_keys
+from rso.reports.labels import OF_A_TASK, SYMBOLS, describe, swept_keys, telling_keys
 from rso.reports.pages.exhibit import plain
 from rso.reports.quick_look import write_table
-from rso.reports.selection import METHOD, ranked
+from rso.reports.selection import ranked
 from rso.reports.study import Summarised
 from rso.studies.naming import name_of
 
 MAX_PANELS = 48
 MAX_TICKS = 8
-_COLUMNS = ["key", "value", "panel", *METHOD, "score", "ci_low", "ci_high", "better", "diverged"]
-_COLUMNS += ["method", "folder"]
+_COLUMNS = [
+    "key",
+    "value",
+    "panel",
+    "learner",
+    "operator",
+    "score",
+    "ci_low",
+    "ci_high",
+    "better",
+    "diverged",
+]
+_COLUMNS += ["scored_by", "method", "folder"]
 
 
 def table(study: Summarised, keys: Sequence[str] | None = None) -> pd.DataFrame:
     """A row for each key, value, task and method. By default, for all keys that are swept."""
-    telling = [key for key in telling_keys(study.summary[study.keys]) if key != "environment"]
+    of_tasks = OF_A_TASK.intersection(telling_keys(study.summary[study.keys])) - {"environment"}
+    swept = of_tasks.union(swept_keys(study.summary, study.keys))
+    telling = [key for key in study.keys if key in swept]
     summary, tables = ranked(study.summary), []
     for key in telling if keys is None else keys:
         rows = summary.dropna(subset=key)
@@ -35,7 +48,7 @@ def table(study: Summarised, keys: Sequence[str] | None = None) -> pd.DataFrame:
                 for row in rows.to_dict("records")
             ]
         rows = rows.assign(key=key, value=rows[key], panel=panels)
-        rows = rows.drop_duplicates(["panel", "value", *METHOD]).sort_index()
+        rows = rows.drop_duplicates(["panel", "value", "method"]).sort_index()
         tables.append(rows[rows.groupby("panel")["value"].transform("nunique") > 1][_COLUMNS])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS)
 
@@ -69,7 +82,7 @@ def draw(rows: pd.DataFrame, yardsticks: Mapping[str, float] | None = None) -> F
         axis.set_xticks(ticks, labels, size=8, rotation=30 * is_crowded, rotation_mode="xtick")
         axis.set(xlabel=SYMBOLS.get(key, key), title=textwrap.fill(panel, 34) * (tasks > 1))
         if tasks > 1 or index % columns == 0:
-            axis.set_ylabel(style.score_label(own["better"].iloc[0]))
+            axis.set_ylabel(style.score_label(own.iloc[0]))
     return figure
 
 

@@ -51,7 +51,7 @@ _POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 NARROW = 5.8  # inches: it can still be read on a phone
 GREY = "#666666"
-STEPS = "Steps per test episode\n(lower is better)"
+_SCORES = {"steps": "Steps per test episode", "return": "Return per test episode", "score": "Score"}
 
 
 def colours(methods: Iterable[str]) -> dict[str, str]:
@@ -76,8 +76,8 @@ def colours_of(rows: pd.DataFrame) -> dict[str, str]:
     return {name: chosen[id] for name, id in ids.items()}
 
 
-def score_label(better: str) -> str:
-    return STEPS if better == "lower" else "Return per test episode\n(higher is better)"
+def score_label(row: Mapping[str, Any]) -> str:
+    return f"{_SCORES[row['scored_by']]}\n({row['better']} is better)"
 
 
 def panels(

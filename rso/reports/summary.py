@@ -1,6 +1,6 @@
 """Reduce a study's trial files to its scores, summary, learning curves and comparisons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,22 +13,24 @@ from rso.reports.labels import labels
 from rso.reports.learning_curve import AXES, Curve, band, curves_of
 from rso.reports.names import name_columns
 from rso.reports.quick_look import write_table
+from rso.reports.replays import OF_A_WINNER, winners
+from rso.reports.study import Summarised, read_table
 from rso.statistics.comparisons import compare
 from rso.statistics.estimates import estimate
 from rso.store import shelf
 from rso.store.trial import Trial
 from rso.store.trial_file import numbers_in
 from rso.studies.grid import KEYS
+from rso.studies.search import task_of
 
-MEASURES = ("score", "training", "gap", "truncated", "value_bias", "area")
+MEASURES = ("score", "training", "gap", "truncated", "value_bias", "untrained", "area")
 
 _KEYS = [key for key in KEYS if key != "params"]
 _KEYS.insert(_KEYS.index("operator") + 1, "target")
-_OTHER_COLUMNS = (
-    *("better", "sd", "ci_low", "ci_high", "trials", "diverged", "beta_mean", "beta_sd"),
-    *("beta_breach", "setting", "folder", "task", "code", "made_with", "seed", "quick_look"),
-    *("area_ci_low", "area_ci_high", "method", "task_name"),
-)
+_OTHER_COLUMNS = {"better", "sd", "ci_low", "ci_high", "trials", "diverged", "seed", "quick_look"}
+_OTHER_COLUMNS |= {"beta_mean", "beta_sd", "beta_breach", "area_ci_low", "area_ci_high"}
+_OTHER_COLUMNS |= {"setting", "folder", "task", "code", "made_with", "method", "task_name"}
+TAKEN = {*_KEYS, *MEASURES, *_OTHER_COLUMNS, *OF_A_WINNER}  # no parameter's column may be so called
 
 
 class Reduced(NamedTuple):
@@ -45,6 +47,7 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
     rows, record = shelf.read(trial)
     episodes, trained = numbers_in(rows)
     scored, steps = episodes[scored_by].to_numpy(), episodes["steps"].to_numpy()
+    first = scored[0]  # before anything was learned
     # A budget in steps cuts off the last training episode, whose score then means nothing.
     in_steps = bool(trial.setting.budget.train_steps)
     whole = trained - (in_steps and trained > 1)
@@ -60,6 +63,7 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
         }
     if record["diverged"]:  # whatever it scores with NaN for values is an accident
         measures, scored = dict.fromkeys(MEASURES, np.nan), scored * np.nan
+    measures["untrained"] = first if np.isfinite(first) else np.nan
     made_with = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
     return Reduced(
         measures, record["diverged"], curves_of(scored[:whole], steps[:whole]), made_with
@@ -68,10 +72,9 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
 
 def keys_table(settings: list[Setting]) -> pd.DataFrame:
     """A column for every key, and one for each parameter of an operator."""
-    taken = {*_KEYS, *MEASURES, *_OTHER_COLUMNS}
     params = [
         {
-            f"param_{k}" if k in taken else k: v
+            f"param_{k}" if k in TAKEN else k: v
             for k, v in (each.operator.params if each.operator else {}).items()
         }
         for each in settings
@@ -82,31 +85,47 @@ def keys_table(settings: list[Setting]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_KEYS[:at], *names, *_KEYS[at:]], dtype=object)
 
 
+class Presentation(NamedTuple):
+    """What a study's tables take from the config."""
+
+    scale: float = 1.0
+    names: Mapping[str, str] = {}
+    budgets: Sequence[str] = ()  # the keys of the budget that belong to the task
+    versus: str | None = None
+    margin: float | None = None
+
+
 def write(
     trials: list[list[Trial]],
-    scale: float,
-    names: Mapping[str, str],
+    shown: Presentation,
     summary: str,
     scores: str,
     comparisons: str,
+    replays: str | None = None,
     **curves: str,
 ) -> None:
-    """`trials` has a list for each setting. `curves` has a path for each of `AXES`."""
-    table = write_scores(trials, scale, names, summary, scores)
+    """Write a study's tables. `trials` has a list for each setting, and `curves` a path by axis."""
+    table = write_scores(trials, shown, summary, scores, replays)
     found = [_reduced_all(group) for group in trials]
     for axis in AXES:
         bands = [
             band(axis, [each.curves[axis] for each in own]).assign(setting=label, folder=folder)
             for own, label, folder in zip(found, table["setting"], table["folder"], strict=True)
         ]
-        write_table(pd.concat(bands), curves[axis], scale, float_format="%.6g")
+        write_table(pd.concat(bands), curves[axis], shown.scale, float_format="%.6g")
+    study = Summarised(summary)
     shared = min(map(len, found))  # later rounds depend on the scores, so they are left out
-    matrix = np.array([[each.measures["score"] for each in own[:shared]] for own in found])
-    write_table(compare(table, matrix), comparisons, scale)
+    runs = [study.runs(folder, seeds=shared) for folder in table["folder"]]
+    single = np.array([study.merits["score"][folder][:shared] for folder in table["folder"]])
+    write_table(compare(table, runs, single, shown.versus, shown.margin), comparisons, shown.scale)
 
 
 def write_scores(
-    trials: list[list[Trial]], scale: float, names: Mapping[str, str], summary: str, scores: str
+    trials: list[list[Trial]],
+    shown: Presentation,
+    summary: str,
+    scores: str,
+    replays: str | None = None,
 ) -> pd.DataFrame:
     """Write a row for each setting and a row for each trial, and give the former."""
     keys = keys_table([group[0].setting for group in trials])
@@ -114,17 +133,19 @@ def write_scores(
     for group, label in zip(trials, labels(keys), strict=True):
         setting, found = group[0].setting, _reduced_all(group)
         ids = {"setting": label, "folder": setting.folder}
-        measures = pd.DataFrame(
-            [each.measures | {"diverged": int(each.diverged)} for each in found]
-        )
-        by_seed.append(measures.assign(seed=[trial.seed for trial in group], **ids))
+        own = [each.measures | {"diverged": int(each.diverged)} for each in found]
+        by_seed += [row | ids | {"seed": t.seed} for row, t in zip(own, group, strict=True)]
         made_with = "; ".join(sorted({each.made_with for each in found}))
-        origin = {"task": setting.task_id, "code": group[0].code, "made_with": made_with}
-        rows.append(_row(setting, measures) | ids | origin)
-    table = keys.join(pd.DataFrame(rows)).join(name_columns(keys, names))
-    write_table(table, summary, scale)
-    each = keys.assign(folder=table["folder"]).merge(pd.concat(by_seed), on="folder")
-    write_table(each[[*keys, "seed", *MEASURES, "diverged", "setting", "folder"]], scores, scale)
+        task = task_of(setting, shown.budgets)
+        origin = {"task": task, "code": group[0].code, "made_with": made_with}
+        rows.append(_row(setting, own) | ids | origin)
+    table = keys.join(pd.DataFrame(rows)).join(name_columns(keys, shown.names, shown.budgets))
+    if replays:
+        table = winners(table, read_table(replays))
+    write_table(table, summary, shown.scale)
+    each = keys.assign(folder=table["folder"]).merge(pd.DataFrame(by_seed), on="folder")
+    columns = [*keys, "seed", *MEASURES, "diverged", "setting", "folder"]
+    write_table(each[columns], scores, shown.scale)
     return table
 
 
@@ -132,22 +153,22 @@ def _reduced_all(trials: list[Trial]) -> list[Reduced]:
     return [reduced(trial, trial.setting.task.scored_by) for trial in trials]
 
 
-def _row(setting: Setting, measures: pd.DataFrame) -> dict[str, Any]:
-    """If one seed diverged, the setting has no score: the others would flatter it."""
+def _row(setting: Setting, trials: list[dict[str, float]]) -> dict[str, Any]:
+    """Sum up a setting's trials. If one diverged it has no score: the others would flatter it."""
+    measures = {name: np.array([each[name] for each in trials]) for name in trials[0]}
     diverged, operator = int(measures["diverged"].sum()), setting.operator
-    score, beta = estimate([] if diverged else measures["score"]), operator and operator.beta
-    area = estimate([] if diverged else measures["area"])
+    score, area = (estimate([] if diverged else measures[name]) for name in ("score", "area"))
+    beta = operator and operator.beta
     return {
         "score": score.mean,
         "better": setting.task.better,
-        "sd": measures["score"].std(skipna=False),
-        "ci_low": score.low,
-        "ci_high": score.high,
-        "trials": len(measures),
+        "sd": measures["score"].std(ddof=1) if len(trials) > 1 else np.nan,
+        "ci_low": score.ci_low,
+        "ci_high": score.ci_high,
+        "trials": len(trials),
         "diverged": diverged,
-        **measures[list(MEASURES[1:])].mean(skipna=False),
-        "area_ci_low": area.low,
-        "area_ci_high": area.high,
+        **{name: measures[name].mean() for name in MEASURES[1:]},
+        **area.columns("area", "area_"),
         "beta_mean": beta and beta.mean,
         "beta_sd": beta and beta.sd,
         "beta_breach": operator and operator.outside_conditions,

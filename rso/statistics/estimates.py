@@ -1,6 +1,6 @@
 """Estimates and intervals. The seed is the unit of every one."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,49 +13,39 @@ DIRECTION = {"lower": -1, "higher": 1}  # by a summary's `better`: turns a score
 
 class Estimate(NamedTuple):
     mean: float
-    low: float  # NaN where there are too few seeds to tell
-    high: float
+    ci_low: float  # NaN where there are too few seeds to tell
+    ci_high: float
     seeds: int
 
-    @property
-    def sign(self) -> int:
-        """1 or −1 if the whole interval is on that side of zero, else 0."""
-        return int(self.low > 0) - int(self.high < 0)
-
     def times(self, factor: float) -> "Estimate":
-        low, high = sorted([factor * self.low, factor * self.high])
+        low, high = sorted([factor * self.ci_low, factor * self.ci_high])
         return Estimate(factor * self.mean + 0.0, low + 0.0, high + 0.0, self.seeds)  # no −0.0
 
+    def columns(self, name: str, prefix: str = "") -> dict[str, float]:
+        """Give it as cells of a table's row: `name`, and the two ends of its interval."""
+        return {name: self.mean, f"{prefix}ci_low": self.ci_low, f"{prefix}ci_high": self.ci_high}
 
-def student(seeds: int, risk: float) -> float:
-    """How many standard errors a mean of so many seeds exceeds with this risk."""
-    return -float(stdtrit(seeds - 1, risk))
+
+def student(seeds: Any, risk: Any) -> Any:
+    """Give the number of standard errors that a mean of so many seeds exceeds with this risk."""
+    return -stdtrit(seeds - 1, risk)
 
 
-def margin(samples: np.ndarray, family: int = 1) -> np.ndarray:
-    """Half the width of Student's interval for the mean, along the last axis.
-
-    A `family` of such intervals all hold together, by Bonferroni's correction.
-    """
+def half_width(samples: np.ndarray) -> np.ndarray:
+    """Give half the width of Student's 95% interval for the mean, along the last axis."""
     seeds = samples.shape[-1]
     if seeds < 2:
         return np.full(samples.shape[:-1], np.nan)
-    quantile = student(seeds, (1 - CONFIDENCE) / (2 * family))
-    return quantile * samples.std(axis=-1, ddof=1) / np.sqrt(seeds)
+    return student(seeds, (1 - CONFIDENCE) / 2) * samples.std(axis=-1, ddof=1) / np.sqrt(seeds)
 
 
-def estimate(sample: ArrayLike, family: int = 1, against_trials: float = np.inf) -> Estimate:
-    """The mean of a value for each seed. Seeds that only one side of a difference has are NaN.
-
-    If a published mean was subtracted, it has a chance error too, from `against_trials` trials
-    that we take to vary as ours do.
-    """
+def estimate(sample: ArrayLike) -> Estimate:
+    """Give the mean of a value for each seed, with its 95% interval. NaN is left out."""
     values = np.asarray(sample, dtype=float)
     values = values[~np.isnan(values)]
     if not len(values):
         return Estimate(np.nan, np.nan, np.nan, 0)
-    mean = float(values.mean())
-    half = float(margin(values, family)) * (1 + len(values) / against_trials) ** 0.5
+    mean, half = float(values.mean()), float(half_width(values))
     return Estimate(mean, mean - half, mean + half, len(values))
 
 

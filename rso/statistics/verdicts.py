@@ -1,152 +1,269 @@
-"""The rule that turns scores into a verdict, and says when more seeds are needed.
+"""The one rule that turns scores into verdicts. docs/method.md explains it.
 
-A verdict depends only on the first seeds of each look, never on how many more happen to exist.
+Higher is better throughout. The last axis of an array is the seed, and any axes before it hold
+separate comparisons.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rso.statistics.estimates import CONFIDENCE, Estimate, estimate, student
+from rso.statistics.estimates import CONFIDENCE, Estimate, student
 
 BETTER, WORSE, EQUIVALENT, UNDECIDED = "better", "worse", "equivalent", "undecided"
 VERDICTS = (BETTER, WORSE, EQUIVALENT, UNDECIDED)
+
 USUAL_MARGIN = 0.02  # of the baseline's score
-AGREEMENT = 0.1  # of a published score
+FEWEST_SEEDS = 5  # fewer decide nothing
+ENOUGH_SEEDS = 60  # fewer could all have missed a common failure
 MOST_SEEDS = 100_000  # past this, no number of seeds is suggested
-ENOUGH_SEEDS = 20  # fewer can easily miss a second hump
-_LEAST_SKEW = 2  # an exponential's. The samples that mislead are those that hide their tail.
+FIRST_LOOK = 0.8  # its share of the risk. The rest is kept for looks that may follow.
 
-K = TypeVar("K")
+Numbers = Any  # one number, or an array with one for each comparison
 
 
-class Design(NamedTuple):
-    """What is fixed before any score is seen."""
+class Runs(NamedTuple):
+    """What a method scores on each seed of a task."""
 
-    looks: Sequence[int]  # the numbers of seeds at which a verdict is tried
-    comparisons: int
+    scores: np.ndarray  # with 0 for a run that diverged
+    diverged: np.ndarray  # the share of each seed's runs that did
+    floor: Numbers  # what a failed run scores
+    is_sound: Numbers  # whether the method has a setting that never diverged
 
-    @property
-    def risk(self) -> float:
-        """Each end of each interval gets an equal share of the 5%, at each look."""
-        return (1 - CONFIDENCE) / (2 * max(1, self.comparisons) * len(self.looks))
+    @classmethod
+    def of(cls, scores: np.ndarray, floor: float = np.nan) -> Self:
+        """Take one setting's scores, with NaN where it diverged. None lies below the floor."""
+        lost = np.isnan(scores)
+        lowest = np.fmin.reduce(scores, axis=-1, initial=floor)
+        return cls(np.where(lost, 0, scores), lost.astype(float), lowest, ~lost.any(axis=-1))
 
-    @property
-    def fewest_seeds(self) -> int:
-        """Any fewer could all fall on one side by chance, more often than `risk`."""
-        return math.ceil(-math.log2(self.risk))
+    def counting_failures_as(self, floor: Numbers) -> np.ndarray:
+        return self.scores + np.nan_to_num(floor)[..., None] * self.diverged
+
+
+class Gain(NamedTuple):
+    """How far one side is ahead of another, seed by seed."""
+
+    by_seed: np.ndarray
+    margin: Numbers  # the gain that counts as none
+    our_fall: Numbers  # how much it would shrink on a seed where our side failed
+    their_fall: Numbers
+    size: Numbers  # of the larger side's scores, for a gain in percent
+    floor: Numbers = np.nan  # what a failed run was taken to score
+    may_win: Numbers = True  # a side that diverges at every setting is never ahead, or level
+    may_lose: Numbers = True
+    published_trials: float = np.inf  # if a published mean was subtracted: the trials behind it
+    seeds: int | None = None  # that all its parts rest on, if `by_seed` is longer
 
 
 class Judgement(NamedTuple):
     verdict: str
     gain: Estimate
-    margin: float = 0.0
-    next_look: int | None = None  # the seeds to run next, if the design has more to give
-    seeds_needed: int | None = None  # roughly, if it is undecided
+    margin: float
+    differs: bool  # from zero, which an equivalent gain can
+    seeds_needed: int | None  # roughly, if it is undecided
 
 
-def judge(
-    scores: ArrayLike, baseline: ArrayLike, design: Design, margin: float | None = None
-) -> Judgement:
-    """Both are by seed, higher is better, and NaN marks a seed that diverged."""
-    ours, theirs = np.asarray(scores, dtype=float), np.asarray(baseline, dtype=float)
-    found = Judgement(UNDECIDED, estimate([]))
-    for look in design.looks:
-        if look > min(len(ours), len(theirs)):
-            return found._replace(next_look=look)
-        gains = ours[:look] - theirs[:look]
-        if np.isnan(gains).any():
-            verdict = _by_divergence(np.isnan(ours[:look]), np.isnan(theirs[:look]), design)
-            return Judgement(verdict, estimate([])._replace(seeds=look), np.nan)
-        width = USUAL_MARGIN * abs(theirs[:look].mean()) if margin is None else margin
-        gain = wary_estimate(gains, design)
-        if (verdict := _verdict(gain, width, design)) != UNDECIDED:
-            return Judgement(verdict, gain, width)
-        found = Judgement(verdict, gain, width)
-    return found._replace(seeds_needed=_seeds_needed(gains, width, design))
+class Decision(NamedTuple):
+    """What one look shows of each comparison in a family."""
+
+    verdicts: np.ndarray
+    differs: np.ndarray
+    risks: np.ndarray  # of the interval to show
 
 
-def judge_together(
-    pairs: Mapping[K, tuple[ArrayLike, ArrayLike]], margin: float | None = None
-) -> dict[K, Judgement]:
-    """(scores, baseline) for each comparison, at one look."""
-    return {
-        key: judge(*pair, Design([min(map(np.size, pair)) or 1], len(pairs)), margin)
-        for key, pair in pairs.items()
-    }
+def contrast(*terms: tuple[float, Runs], margin: float | None = None) -> Gain:
+    """Add up (weight, runs), on the seeds that all have. Our side has the positive weights."""
+    seeds = min(runs.scores.shape[-1] for _, runs in terms)
+    floor = np.fmin.reduce([runs.floor for _, runs in terms])
+
+    def side(sign: int) -> tuple[np.ndarray, Numbers, Numbers]:
+        total, fall, is_sound = np.zeros(seeds), 0.0, np.True_
+        for weight, runs in terms:
+            if sign * weight > 0:
+                scores = runs.counting_failures_as(floor)[..., :seeds]
+                total = total + abs(weight) * scores
+                fall = fall + abs(weight) * np.fmax(scores.mean(axis=-1) - floor, 0)
+                is_sound = is_sound & runs.is_sound
+        return total, fall, is_sound
+
+    ours, our_fall, may_win = side(1)
+    theirs, their_fall, may_lose = side(-1)
+    our_size, their_size = np.abs(ours.mean(axis=-1)), np.abs(theirs.mean(axis=-1))
+    # Scores that lie around zero have a size all the same.
+    size = np.max([our_size, their_size, np.median(np.abs(ours - theirs), axis=-1)], axis=0)
+    width = USUAL_MARGIN * their_size if margin is None else margin
+    return Gain(ours - theirs, width, our_fall, their_fall, size, floor, may_win, may_lose)
 
 
-def judge_against_published(
-    scores: ArrayLike, published: float, trials: int, design: Design
-) -> Judgement:
-    """`equivalent` if we agree with a published mean. Otherwise `better` only means above it.
+def gain_over(ours: Runs, theirs: Runs, margin: float | None = None) -> Gain:
+    return contrast((1, ours), (-1, theirs), margin=margin)
 
-    Agreement is judged by the plain 95% interval, which other comparisons cannot widen: it must
-    hold zero, and lie within `AGREEMENT` of the published score.
+
+def gain_over_published(ours: Runs, published: float, trials: int, margin: float = 0.0) -> Gain:
+    """A published mean has a chance error too. We take its trials to vary as ours do."""
+    theirs = Runs.of(np.full(len(ours.scores), float(published)))
+    return gain_over(ours, theirs, margin)._replace(published_trials=trials)
+
+
+def mean_percent(gains: Sequence[Gain]) -> Gain:
+    """Average gains on several tasks, each in percent of the larger of its two scores."""
+    counts = [len(gain.by_seed) for gain in gains]
+    weights = [100 / len(gains) / gain.size if gain.size else 0.0 for gain in gains]
+    by_seed = np.zeros(max(counts))
+    for gain, weight, count in zip(gains, weights, counts, strict=True):
+        # A task with fewer seeds adds as much error to the mean as it has itself.
+        mean = gain.by_seed.mean()
+        by_seed += weight * mean
+        by_seed[:count] += weight * (gain.by_seed - mean) * len(by_seed) / count
+    margin, our_fall, their_fall = np.dot(
+        weights, [(gain.margin, gain.our_fall, gain.their_fall) for gain in gains]
+    )
+    may_win = any(gain.may_win for gain in gains)
+    may_lose = any(gain.may_lose for gain in gains)
+    return Gain(
+        by_seed, margin, our_fall, their_fall, 100, np.nan, may_win, may_lose, seeds=min(counts)
+    )
+
+
+class Evidence(NamedTuple):
+    """All that the rule needs to know of some gains."""
+
+    seeds: Numbers
+    mean: Numbers
+    error: Numbers  # the standard error
+    skew: Numbers
+    margin: Numbers
+    our_fall: Numbers
+    their_fall: Numbers
+    may_win: Numbers
+    may_lose: Numbers
+
+    @classmethod
+    @np.errstate(invalid="ignore", divide="ignore")  # one seed has no spread, a constant no skew
+    def of(cls, gain: Gain) -> Self:
+        count, mean = gain.by_seed.shape[-1], gain.by_seed.mean(axis=-1)
+        deviations = gain.by_seed - mean[..., None]
+        spread = np.sqrt((deviations**2).mean(axis=-1))
+        skew = np.nan_to_num(((deviations / spread[..., None]) ** 3).mean(axis=-1))
+        error = spread * np.sqrt(np.divide(1 + count / gain.published_trials, count - 1))
+        falls, flags = (gain.our_fall, gain.their_fall), (gain.may_win, gain.may_lose)
+        parts = (gain.seeds or count, mean, error, skew, gain.margin, *falls, *flags)
+        return cls(*np.broadcast_arrays(*parts))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.hstack, zip(*parts, strict=True)))
+
+    def interval(self, risk: Numbers) -> tuple[Numbers, Numbers]:
+        """Give Student's interval, moved out for skew and for failures that no seed has met."""
+        t = student(self.seeds, risk / 2)
+        for_skew = (2 * t**2 + 1) / (6 * np.sqrt(self.seeds))  # after Cornish and Fisher
+        below = self.error * (t + for_skew * np.maximum(-self.skew, 0))
+        above = self.error * (t + for_skew * np.maximum(self.skew, 0))
+        missed = np.where(self.seeds < ENOUGH_SEEDS, 1 - (risk / 2) ** (1 / self.seeds), 0)
+        return (
+            self.mean - np.maximum(below, missed * self.our_fall),
+            self.mean + np.maximum(above, missed * self.their_fall),
+        )
+
+    def shows_a_direction(self, risk: Numbers) -> Numbers:
+        low, high = self.interval(risk)
+        clear = (low > 0) & self.may_win | (high < 0) & self.may_lose
+        return clear & (self.seeds >= FEWEST_SEEDS)
+
+    def shows_equivalence(self, risk: Numbers) -> Numbers:
+        low, high = self.interval(risk)
+        inside = (-self.margin <= low) & (high <= self.margin)
+        return inside & self.may_win & self.may_lose & (self.seeds >= FEWEST_SEEDS)
+
+
+def risk_at(look: int) -> float:
+    """Give a look's risk. Looks count from 0, and all that could ever follow add up to 5%."""
+    share = FIRST_LOOK if look == 0 else (1 - FIRST_LOOK) / 2**look
+    return share * (1 - CONFIDENCE)
+
+
+def decide(evidence: Evidence, risk: float, others: Counter[str]) -> Decision:
+    """Judge a family of comparisons at one look.
+
+    `others` counts the verdicts of the family's other comparisons. Directions and equivalences are
+    counted apart, or true equivalences would make a false direction easier.
     """
-    differences, width = np.asarray(scores, dtype=float) - published, AGREEMENT * abs(published)
-    found = Judgement(UNDECIDED, estimate([]), width)
-    for look in design.looks:
-        if look > len(differences):
-            return found._replace(next_look=look)
-        plain = estimate(differences[:look], against_trials=trials)
-        wary = wary_estimate(differences[:look], design, trials)
-        if wary.sign and look >= design.fewest_seeds:
-            return Judgement(BETTER if wary.sign > 0 else WORSE, wary, width)
-        if -width <= plain.low <= 0 <= plain.high <= width and look >= trials:
-            return Judgement(EQUIVALENT, plain, width)
-        found = Judgement(UNDECIDED, plain, width)
-    return found
+    family = len(evidence.mean) + others.total()
+
+    def step_up(shows: Callable[[float], np.ndarray], known: int) -> tuple[np.ndarray, np.ndarray]:
+        # Benjamini and Hochberg: with d findings in a family of m, each has d / m of the risk.
+        hoped = known + len(evidence.mean)
+        while True:
+            found = shows(risk * hoped / family)
+            if (count := known + found.sum()) == hoped or not found.any():
+                return found, risk * np.where(found, count, count + 1) / family
+            hoped = count
+
+    differs, risk_of_side = step_up(evidence.shows_a_direction, others[BETTER] + others[WORSE])
+    alike, risk_of_likeness = step_up(evidence.shows_equivalence, others[EQUIVALENT])
+    side = np.where(evidence.mean > 0, BETTER, WORSE)
+    verdicts = np.select([alike, differs], [EQUIVALENT, side], UNDECIDED)
+    # The interval that is shown must not suggest another verdict.
+    looks_alike = ~differs & evidence.shows_equivalence(risk_of_side)
+    return Decision(
+        verdicts, differs, np.where(alike | looks_alike, risk_of_likeness, risk_of_side)
+    )
 
 
-def wary_estimate(sample: np.ndarray, design: Design, against_trials: float = np.inf) -> Estimate:
-    """Student's interval at the design's risk, with each end moved out for a skewed sample."""
-    seeds, mean = len(sample), float(sample.mean())
-    if seeds < 2:
-        return Estimate(mean, np.nan, np.nan, seeds)
-    error = float(sample.std(ddof=1)) * math.sqrt(1 / seeds + 1 / against_trials)
-    skew = _skew(sample)
-    below, above = (_reach(seeds, design.risk, side * skew) for side in (-1, 1))
-    return Estimate(mean, mean - below * error, mean + above * error, seeds)
+def judge(family: Sequence[Sequence[Gain]]) -> list[Judgement]:
+    """Judge comparisons that share one risk. Each has its gain at every look that it has reached.
+
+    A comparison keeps the verdict of the first look that decides it.
+    """
+    found: dict[int, Judgement] = {}
+    for look in range(max(map(len, family), default=0)):
+        closed = {
+            index: each.verdict
+            for index, each in found.items()
+            if each.verdict != UNDECIDED or len(family[index]) <= look
+        }
+        if not (due := [index for index in range(len(family)) if index not in closed]):
+            break
+        parts = [Evidence.of(family[index][look]) for index in due]
+        decision = decide(Evidence.joined(parts), risk_at(look), Counter(closed.values()))
+        for index, evidence, verdict, differs, risk in zip(due, parts, *decision, strict=True):
+            low, high = map(float, evidence.interval(risk))
+            gain = Estimate(float(evidence.mean), low, high, int(evidence.seeds))
+            needed = _seeds_needed(evidence, risk) if verdict == UNDECIDED else None
+            found[index] = Judgement(str(verdict), gain, float(evidence.margin), differs, needed)
+    return list(found.values())
 
 
-def _skew(sample: np.ndarray) -> float:
-    spread = sample.std()
-    return float((((sample - sample.mean()) / spread) ** 3).mean()) if spread else 0.0
+def judge_once(family: Sequence[Gain]) -> list[Judgement]:
+    """Judge comparisons that share one risk, and have had one look."""
+    return judge([[gain] for gain in family])
 
 
-def _reach(seeds: int, risk: float, skew: float) -> float:
-    """In standard errors. The second term is the first of Cornish and Fisher's expansion."""
-    t = student(seeds, risk)
-    return t + max(skew, _LEAST_SKEW) * (2 * t**2 + 1) / (6 * math.sqrt(seeds))
+def judge_each(methods: Sequence[str], histories: Sequence[Sequence[Gain]]) -> list[Judgement]:
+    """Judge each method's comparisons as a family, so that no other method can change them."""
+    found: dict[int, Judgement] = {}
+    for method in set(methods):
+        own = [index for index, name in enumerate(methods) if name == method]
+        found |= zip(own, judge([histories[index] for index in own]), strict=True)
+    return [found[index] for index in range(len(methods))]
 
 
-def _verdict(gain: Estimate, margin: float, design: Design) -> str:
-    if gain.seeds < design.fewest_seeds:
-        return UNDECIDED
-    if -margin <= gain.low and gain.high <= margin:
-        return EQUIVALENT
-    return {1: BETTER, -1: WORSE, 0: UNDECIDED}[gain.sign]
+def judge_overall(family: Sequence[Sequence[Gain]]) -> Judgement:
+    """Judge the mean gain in percent, at the looks that every comparison has reached."""
+    return judge([list(map(mean_percent, zip(*family, strict=False)))])[0]
 
 
-def _by_divergence(ours: np.ndarray, theirs: np.ndarray, design: Design) -> str:
-    """There is no mean to compare. A sign test asks whether one side diverges more often."""
-    if not theirs.any() and ours.sum() >= design.fewest_seeds:
-        return WORSE
-    return BETTER if not ours.any() and theirs.sum() >= design.fewest_seeds else UNDECIDED
-
-
-def _seeds_needed(gains: np.ndarray, margin: float, design: Design) -> int | None:
-    """If the mean and the spread stayed as they are. Two digits are all that this deserves."""
-    if len(gains) < 2:
+def _seeds_needed(evidence: Evidence, risk: float) -> int | None:
+    """Find how many seeds would decide it, if the mean and the spread stayed as they are."""
+    seeds = np.ceil(np.geomspace(evidence.seeds + 1, MOST_SEEDS, 100))
+    later = evidence._replace(seeds=seeds, error=evidence.error * np.sqrt(evidence.seeds / seeds))
+    enough = seeds[later.shows_a_direction(risk) | later.shows_equivalence(risk)]
+    if not len(enough):
         return None
-    size, spread = abs(gains.mean()), gains.std(ddof=1)
-    seeds = max(len(gains) + 1, design.fewest_seeds)
-    while _reach(seeds, design.risk, 0) * spread / math.sqrt(seeds) > max(size, margin - size):
-        if (seeds := math.ceil(1.2 * seeds)) > MOST_SEEDS:
-            return None
-    unit = 10 ** max(0, len(str(seeds)) - 2)
-    return math.ceil(seeds / unit) * unit
+    unit = 10 ** max(0, int(math.log10(enough[0])) - 1)  # two digits are all that this deserves
+    return math.ceil(enough[0] / unit) * unit

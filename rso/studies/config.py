@@ -1,15 +1,14 @@
 """The config, as a typed model. It also generates workflow/schemas/config.schema.json."""
 
 import re
-from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from rso.environments.task import Task
 from rso.errors import RsoError, suggestion
 from rso.keys import (
-    OPT_IN,
     Count,
     Name,
     Number,
@@ -17,7 +16,6 @@ from rso.keys import (
     Rate,
     Section,
     Seeds,
-    Share,
     Spread,
     Word,
     as_word,
@@ -25,24 +23,25 @@ from rso.keys import (
 )
 from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
-from rso.operators.catalog import ALL, BUILT_IN, DISTINCT, RESERVED, Definition, DefinitionOrTarget
+from rso.operators.catalog import ALL, BUILT_IN, DISTINCT, RESERVED
+from rso.statistics import design
 from rso.studies.grid import KEYS, Grid
+from rso.studies.methods import Method, MethodOrTarget
 from rso.studies.naming import clash, plain_name
 
-Definitions = dict[OperatorName, DefinitionOrTarget]
+Methods = dict[OperatorName, MethodOrTarget]
 
 # What a follow-up may change. Any other key would undo the choice that it follows up.
 CHANGES = ("max_steps", "reward_noise", "sticky_actions", "observation_noise", *Budget.declared())
-_OF_A_GRID = {*KEYS, "variants", "operators", "search"} - set(CHANGES)
+NARROWS = ("operator", "learner", "environment")  # in a follow-up, these pick from its parent's
+_OF_A_GRID = {*KEYS, "variants", "operators", "search"} - {*CHANGES, *NARROWS}
 
-# key: the keys of which it needs one
-_NEEDS = {
-    "keep": ("best_of", "closest_of"),
-    "choose_by": ("best_of",),
-    "one_setting": ("best_of",),
-    "margin": ("versus",),
-    "max_seeds": ("versus", "claims"),
-}
+
+class Step(NamedTuple):
+    """A function that decides something for a study, as `module:name`."""
+
+    function: str
+    data_files: Mapping[str, str] = {}  # by the function's argument for each
 
 
 def _as_display_name(value: Any) -> str:
@@ -60,17 +59,15 @@ class Study(Grid):
     """A grid of settings with its seeds, or a follow-up of another study on fresh seeds."""
 
     seeds: Seeds | None = None
-    """Replaces the top-level `seeds`. In a follow-up, only their number counts."""
+    """A count or a list: by default 20, or 80 with `versus`. A follow-up uses only the count."""
     variants: list[Grid] = Field(default=[], max_length=1000)
     """A list of changes to the study. It then holds the union of those grids."""
-    operators: Definitions = {}
+    operators: Methods = {}
     """Operators that are defined for this study alone."""
     folder: str | None = None
     """Where its environments' files are looked for first. By default, beside its config."""
     best_of: Name | None = None
     """Follow up each method's best settings on each task, from this study."""
-    closest_of: Name | None = None
-    """Follow up the settings of this study that come closest to the original paper's scores."""
     keep: Count = 1
     """How many settings a follow-up keeps for each method."""
     choose_by: Word[Literal["score", "area"]] = "score"
@@ -80,22 +77,59 @@ class Study(Grid):
     search: Count | None = None
     """Runs only this many settings of each method on each task, drawn from its grid."""
     versus: OperatorName | None = None
-    """The operator that the others are judged against."""
+    """The method that the others are judged against."""
     margin: Spread | None = None
     """The difference in score that counts as none. By default, 2% of the score of `versus`."""
     max_seeds: Count | None = None
     """Doubles the seeds of undecided comparisons, round by round, up to this many."""
-    claims: Word[Literal["replication"]] | None = None
-    """In place of `versus`: `max_seeds` then serves the open claims of the `replication`."""
+
+    # key: the keys of which it needs one
+    needs: ClassVar[dict[str, tuple[str, ...]]] = {
+        **dict.fromkeys(["keep", "choose_by", "one_setting"], ("best_of",)),
+        **dict.fromkeys(["margin", "max_seeds"], ("versus",)),
+    }
 
     @property
     def parent(self) -> str | None:
-        return self.best_of or self.closest_of
+        return self.best_of
+
+    @property
+    def chooser(self) -> Step:
+        """What writes a follow-up's chosen.csv."""
+        if self.is_tuned:
+            return Step("rso.reports.replays:write_winners")
+        return Step("rso.reports.selection:write_best")
+
+    @property
+    def chosen_by(self) -> str:
+        return self.choose_by
+
+    @property
+    def seed_giver(self) -> Step:
+        """What decides, after a round, how many seeds each setting gets."""
+        if self.is_tuned:
+            return Step("rso.reports.replays:write_next")
+        return Step("rso.reports.verdicts:write_next")
+
+    def most_seeds(self, scale: float) -> int | None:
+        return self.max_seeds
+
+    @property
+    def changes(self) -> dict[str, dict[str, Any]]:
+        """What each variant sets, by its place in the config. Without variants, one empty one."""
+        return {
+            f"variants[{index}].": {key: getattr(variant, key) for key in variant.model_fields_set}
+            for index, variant in enumerate(self.variants)
+        } or {"": {}}
 
     @property
     def grids(self) -> list[dict[str, Any]]:
-        changes = [{key: getattr(v, key) for key in v.model_fields_set} for v in self.variants]
-        return [self.model_copy(update=change).given for change in changes or [{}]]
+        return [self.model_copy(update=change).given for change in self.changes.values()]
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether it judges methods as its parent's search tunes them."""
+        return bool(self.best_of and self.versus)
 
     @property
     def operator_words(self) -> list[str]:
@@ -107,52 +141,25 @@ class Study(Grid):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        for key, needed in _NEEDS.items():
+        for key, needed in self.needs.items():
             is_set = getattr(self, key) != type(self).model_fields[key].default
             if is_set and not any(getattr(self, each) for each in needed):
                 raise ValueError(f"{key}: {getattr(self, key)} needs {' or '.join(needed)}")
-        for first, second in (("best_of", "closest_of"), ("versus", "claims")):
-            if getattr(self, first) and getattr(self, second):
-                raise ValueError(f"give {first} or {second}, not both")
         if self.versus and self.keep > 1:
             raise ValueError(f"versus judges one setting of each operator, but keep is {self.keep}")
         if self.parent:
-            link = "best_of" if self.best_of else "closest_of"
             if extra := self.model_fields_set & _OF_A_GRID:
                 raise ValueError(
-                    f"{link} takes over the settings, so remove {sorted(extra)}. "
-                    f"A follow-up may change only {', '.join(CHANGES)}."
+                    f"a follow-up takes over its parent's settings, so remove {sorted(extra)}. "
+                    f"It may change only {', '.join(CHANGES)}, "
+                    f"and be narrowed by {', '.join(NARROWS)}."
                 )
             return self
-        learners = {name for grid in self.grids for name in grid.get("learner", [DEFAULT.name])}
         for grid in self.grids:
             for name in grid.get("learner", [DEFAULT.name]):
                 if LEARNERS[name].takes_operator and "operator" not in grid:
                     raise ValueError(f"needs an `operator`, for learner {name}")
-            for key, value in grid.items():
-                _check_that_it_is_used(key, value, learners)
         return self
-
-
-def _check_that_it_is_used(key: str, values: Any, learners: set[str]) -> None:
-    """The usual keys of a table may stay in any study, so that studies can share them."""
-    owners = [name for name, learner in LEARNERS.items() if learner in KEYS[key].fields]
-    field = KEYS[key].first
-    harmless = DEFAULT.name in owners and (
-        OPT_IN not in field.metadata or values == [field.default]
-    )
-    if owners and learners.isdisjoint(owners) and not harmless:
-        needed = " or ".join(f"`learner: {name}`" for name in owners)
-        raise ValueError(f"{key}: {values} needs {needed}")
-
-
-class Orchard(Section):
-    """REINFORCE's worked example, on the trajectories in config/orchard.csv."""
-
-    alpha: Rate = 1e-4
-    """The step size."""
-    gamma: Share = 1.0
-    """The discount."""
 
 
 class Config(Section):
@@ -164,27 +171,25 @@ class Config(Section):
     """Multiplies every study's budget, for a quick look."""
     trials_per_job: Count | None = None
     """Packs trials into one job and process: 1 by default, or as the profile says."""
-    operators: Definitions = {}
-    """Your own operators, by name."""
+    operators: Methods = {}
+    """Your own operators and methods, by name."""
     studies: dict[Name, Study] = {}
     """The studies, by name."""
     names: dict[str, DisplayName] = {}
     """How figures, tables and pages call an operator, a learner or an environment."""
     reference_scores: dict[str, tuple[Number, Number]] = {}
     """For each environment, the two scores that count as 0 and 1 in an aggregate."""
-    orchard: Orchard = Orchard()
-    """The worked example's step size and discount."""
 
     @field_validator("operators", "studies", "names", "reference_scores", mode="before")
     @classmethod
     def _may_be_empty(cls, section: Any) -> Any:
         return section or {}
 
-    def definition(self, study: str, operator: str) -> Definition:
-        """A study's own comes first. But `all` promises to run each of the top-level ones."""
+    def method(self, study: str, operator: str) -> Method:
+        """Look up a name. A study's own comes first, but `all` runs each top-level one."""
         own = self.studies[study]
         defined = own.operators | self.operators if own.has_all else self.operators | own.operators
-        return defined.get(operator) or Definition(target=operator)
+        return defined.get(operator) or Method(target=operator)
 
     def spelt_out(self, study: str, operators: Iterable[str]) -> list[str]:
         """With every operator in the place of `all`."""
@@ -210,25 +215,69 @@ class Config(Section):
             for name in defined.keys() & {*RESERVED, ALL}:
                 raise ValueError(f"operators.{name}: that name is built in; choose another")
         for name, study in self.studies.items():
+            self.ancestry(name)
             known = [*BUILT_IN, *self.operators, *study.operators, ALL]
-            for word in study.operator_words:
+            for word in () if study.parent else study.operator_words:
                 if word not in known:
                     hint = suggestion(word, known)
                     raise ValueError(f"studies.{name}.operator = {word!r}: {hint}")
-            self._check_versus(name, study)
         return self
 
-    def _check_versus(self, name: str, study: Study) -> None:
-        root = self.ancestry(name)[-1]
-        words = (word for grid in self.studies[root].grids for word in grid.get("operator", ()))
-        operators = self.spelt_out(root, words)
+    def check(self, name: str) -> None:
+        """Refuse what depends on other entries of the config.
+
+        This waits until a study is needed, so that no study can get in the way of another.
+        """
+        study, line = self.studies[name], self.ancestry(name)
+        grids = self.studies[line[-1]].grids
+        ids = {key: [id for grid in grids for id in grid.get(key, ())] for key in NARROWS}
+        ids["operator"] = operators = self.spelt_out(line[-1], ids["operator"])
+        for fault in filter(None, (clash(each, self.names) for each in ids.values())):
+            raise RsoError(fault)
+        for each in (self.studies[follow_up] for follow_up in line[:-1]):
+            if each.operator and not each.has_all:
+                operators = [id for id in operators if id in each.operator]
         if study.versus and study.versus not in operators:
             hint = suggestion(study.versus, operators) if operators else "it has none."
-            raise ValueError(
-                f"studies.{name}.versus = {study.versus!r}: not one of its operators; {hint}"
-            )
+            raise RsoError(f"versus = {study.versus!r}: not one of its operators; {hint}")
         if study.versus and len(operators) == 1:
-            raise ValueError(f"studies.{name}.versus: it has no other operator to judge")
+            raise RsoError("versus: it has no other operator to judge")
+        seeds = len(self.seeds_of(name))
+        if study.versus and study.max_seeds not in (None, seeds) and len(self.looks(name)) == 1:
+            raise RsoError(
+                f"max_seeds = {study.max_seeds}: it starts with {seeds} seeds, and each round "
+                f"doubles them. Give at least {2 * seeds}, or fewer `seeds`."
+            )
+
+    def seeds_of(self, name: str) -> list[int]:
+        """List the seeds of the first look. A follow-up's come after all of its parent's."""
+        study = self.studies[name]
+        seeds = study.seeds or (list(range(design.USUAL_SEEDS)) if study.versus else self.seeds)
+        if not study.parent:
+            return seeds
+        first = max(self.possible_seeds(study.parent)) + 1
+        return list(range(first, first + len(seeds)))
+
+    def possible_seeds(self, name: str) -> list[int]:
+        """List the seeds of the first look, and then those that later looks can add."""
+        seeds = self.seeds_of(name)
+        added = self.looks(name)[-1] - len(seeds)
+        return [*seeds, *range(max(seeds) + 1, max(seeds) + 1 + added)]
+
+    def looks(self, name: str) -> list[int]:
+        """List the numbers of seeds at which a study tries its verdicts."""
+        return design.looks(len(self.seeds_of(name)), self.studies[name].most_seeds(self.scale))
+
+    def rounds(self, name: str) -> list[int]:
+        """List the numbers of seeds after each round of a study's trials."""
+        looks = self.looks(name)
+        return design.with_screening(looks) if self.studies[name].is_tuned else looks
+
+    def swept_budgets(self, name: str) -> list[str]:
+        """List the keys of the budget that a follow-up sweeps. They are part of its tasks."""
+        grids = [self.studies[each].given for each in self.ancestry(name)[:-1]]
+        latest = {key: values for grid in reversed(grids) for key, values in grid.items()}
+        return [key for key in Budget.declared() if len(latest.get(key, ())) > 1]
 
     @model_validator(mode="after")
     def _labels_resolve(self) -> Self:
@@ -245,16 +294,11 @@ class Config(Section):
         for key, (zero, one) in self.reference_scores.items():
             if zero == one:
                 raise ValueError(f"reference_scores.{key}: the two scores must differ")
-        for study in self.studies.values():
-            for key in ("operator", "learner", "environment"):
-                ids = (id for grid in study.grids for id in grid.get(key, ()))
-                if fault := clash(ids, self.names):
-                    raise ValueError(fault)
         return self
 
 
-def validate(raw: Any) -> Config:
+def validate(raw: Any, model: type[Config] = Config) -> Config:
     try:
-        return Config.model_validate(raw)
+        return model.model_validate(raw)
     except ValidationError as error:
         raise RsoError(explain(error)) from None

@@ -16,14 +16,16 @@ from rso.learners.learner import Learner
 from rso.learners.setting import Setting
 from rso.operators import catalog
 from rso.operators.operator import Operator
-from rso.studies import rounds
-from rso.studies.config import Config
-from rso.studies.grid import KEYS
-from rso.studies.naming import clash
+from rso.studies.config import NARROWS, Config
+from rso.studies.grid import values_of
+from rso.studies.naming import plain_name
 from rso.studies.search import Point, distinct, draw
+from rso.studies.usage import Place, Usage
 from rso.usercode.plain_code import PlainCode
 
 Keys = Mapping[str, Any]
+
+_TRAINING = {"train_episodes", "train_steps"}  # each replaces the other
 
 
 @dataclass
@@ -37,149 +39,154 @@ class Expansion:
     # By study, and then by operator and learner: why `all` leaves an operator out.
     left_out: dict[str, dict[tuple[str, str], str]] = field(default_factory=dict)
 
-    def seeds(self, name: str) -> list[int]:
-        """The first round's. A follow-up's come after all that its choice can have seen."""
-        study = self.config.studies[name]
-        seeds = study.seeds or self.config.seeds
-        if not study.parent:
-            return seeds
-        first = max(self.possible_seeds(study.parent)) + 1
-        return list(range(first, first + len(seeds)))
-
-    def possible_seeds(self, name: str) -> list[int]:
-        """Those of the first round, and then those that later rounds can add."""
-        seeds = self.seeds(name)
-        added = self.looks(name)[-1] - len(seeds)
-        return [*seeds, *range(max(seeds) + 1, max(seeds) + 1 + added)]
-
-    def looks(self, name: str) -> list[int]:
-        study = self.config.studies[name]
-        seeds = len(study.seeds or self.config.seeds)
-        if study.versus and seeds > (study.max_seeds or seeds):
-            raise RsoError(
-                f"studies.{name}.max_seeds = {study.max_seeds}: it starts with {seeds} seeds"
-            )
-        # The paper's claims are about full-size trials, so a quick look spends no seeds on them.
-        return rounds.looks(
-            seeds, None if study.claims and self.config.scale < 1 else study.max_seeds
-        )
-
     def settings(self, name: str) -> list[Setting]:
-        """The distinct settings of a study that follows up no other."""
+        """List the distinct settings of a study that follows up no other."""
         return distinct(self.points(name))
 
     def points(self, name: str) -> list[Point]:
-        """The grid of a study that follows up no other. Several points can give one setting."""
-        study = self.config.studies[name]
-        grids = [
-            (grid, LEARNERS[learner])
-            for grid in study.grids
-            for learner in grid.get("learner", [DEFAULT.name])
-        ]
-        size = sum(self._count(name, *grid) for grid in grids)
+        """Spell out the grid of a study that follows up no other."""
+        study, usage = self.config.studies[name], Usage()
+        size = sum(self._count(name, grid) for grid in study.grids)
         if study.search and size > MAX_TRIALS:
-            raise RsoError(f"studies.{name} has {size:,} settings; the limit is {MAX_TRIALS:,}")
-        if not study.search:
-            self.check_size(name, size)
-        try:
-            points = [point for grid in grids for point in self._product(name, *grid)]
-            _check_that_all_is_used([grid for grid, _ in grids], distinct(points))
-            points = draw(points, study.search) if study.search else points
-        except RsoError as error:
-            raise RsoError(f"studies.{name}: {error}") from None
+            raise RsoError(f"its grid has {size:,} settings, and the limit is {MAX_TRIALS:,}")
+        self.check_size(name, 0 if study.search else size)
+        usage.write("", study.given)
+        points: list[Point] = []
+        for grid, (place, changes) in zip(study.grids, study.changes.items(), strict=True):
+            usage.write(place, {key: grid[key] for key in changes if key in grid})
+            places = {key: place if key in changes else "" for key in grid}
+            for learner in grid.get("learner", [DEFAULT.name]):
+                points += self._of_learner(name, grid, LEARNERS[learner], places, usage)
+        usage.check(distinct(points))
+        points = draw(points, study.search) if study.search else points
         self.check_size(name, len(distinct(points)))
         return points
 
+    def narrowed(self, name: str, points: Sequence[Point]) -> list[Point]:
+        """Keep the points of a follow-up's parent that have the methods and tasks that it names."""
+
+        def word(value: Any) -> str:
+            return as_word(plain_name(str(value)))
+
+        given, kept = self.config.studies[name].given, list(points)
+        for key in (key for key in NARROWS if key in given and given[key] != [catalog.ALL]):
+            known = {word(value): value for each in points if (value := each.setting.keys.get(key))}
+            for value in given[key]:
+                if word(value) not in known:
+                    hint = suggestion(value, known.values())
+                    raise RsoError(f"{key} = {value!r}: its parent has no such {key}; {hint}")
+            wanted = set(map(word, given[key]))
+            kept = [each for each in kept if word(each.setting.keys.get(key)) in wanted]
+        if not kept:
+            raise RsoError("no setting of its parent has all that it names")
+        return kept
+
     def changed(self, name: str, points: Sequence[Point]) -> list[Point]:
-        """Points of a follow-up's parent, with the keys that the follow-up changes."""
-        grid = self.config.studies[name].given
-        variations = _count(_axes(Task, grid)) * _count(_axes(Budget, grid))
-        if variations * len(distinct(points)) > MAX_TRIALS:
-            raise RsoError(f"studies.{name} could have more than {MAX_TRIALS:,} settings")
-        changes = list(itertools.product(_choices(Task, grid), _choices(Budget, grid)))
-        try:
-            found = [_with(point, *each, self.config.scale) for point in points for each in changes]
-            _check_that_all_is_used([grid], distinct(found))
-        except RsoError as error:
-            raise RsoError(f"studies.{name}: {error}") from None
+        """Make points of a follow-up's parent anew, with the keys that the follow-up changes."""
+        given, usage = self.config.studies[name].given, Usage()
+        grid = {key: value for key, value in given.items() if key not in NARROWS}
+        if not grid:
+            return [point._replace(parent=point) for point in points]
+        axes = _axes(Task, grid) | _axes(Budget, grid)
+        if _count(axes) * len(distinct(points)) > MAX_TRIALS:
+            raise RsoError(f"it could have more than {MAX_TRIALS:,} settings")
+        usage.write("", grid)
+        usage.offered |= {("", key) for key in grid}
+        replaced = _TRAINING if _TRAINING & grid.keys() else set()
+        found = []
+        for point, changes in itertools.product(points, _combinations(axes)):
+            keys = {k: v for k, v in point.given.items() if k not in replaced} | changes
+            old = point.setting
+            task = self._task(keys, point.folders)
+            setting = self._setting(keys, task, type(old.learner), old.operator)
+            usage.note(dict.fromkeys(grid, ""), changes, setting)
+            found.append(point._replace(setting=setting, given=keys, parent=point))
+        usage.check(distinct(found))
         return found
 
-    def _product(self, name: str, grid: Keys, kind: type[Learner]) -> Iterator[Point]:
-        operators = list(self._operators(name, grid)) if kind.takes_operator else [None]
-        learners = [kind.of(given) for given in _choices(kind, grid)]
-        recipes = [repr(sorted(given.items())) for given in _choices(kind, grid)]
-        budgets = {
-            repr(given): Budget.settled(given, kind.budget, self.config.scale)
-            for given in _choices(Budget, grid)
-        }
-        for task, operator, (learner, recipe) in itertools.product(
-            self._tasks(name, grid), operators, zip(learners, recipes, strict=True)
-        ):
-            try:
-                settled = learner.settled(task, operator)
-            except Unsuited as reason:
-                if not operator or operator.operator in grid["operator"]:
-                    raise
-                method = str(operator.operator), kind.name
-                self.left_out.setdefault(name, {}).setdefault(method, str(reason))
-                continue
-            for words, budget in budgets.items():
-                fitted = settled.fitted(task, budget, self.config.scale)
-                yield Point(recipe + words, Setting(task, fitted, operator, budget), settled)
+    def check_size(self, name: str, settings: int) -> None:
+        if (trials := settings * self.config.looks(name)[-1]) > MAX_TRIALS:
+            raise RsoError(
+                f"it has {trials:,} trials ({settings:,} settings), and the limit is "
+                f"{MAX_TRIALS:,}. Split it into several studies; they share their trials."
+            )
 
-    def _tasks(self, name: str, grid: Keys) -> Iterator[Task]:
+    def _of_learner(
+        self, name: str, grid: Keys, kind: type[Learner], places: Mapping[str, Place], usage: Usage
+    ) -> Iterator[Point]:
         folders = self._folders(self.config.studies[name].folder)
-        for task in map(Task.of, _choices(Task, grid)):
-            yield task.settled(self.environments.environment(task.request(folders)))
+        methods = list(self._methods(name, grid)) if kind.takes_operator else [(None, {})]
+        usage.offered |= {
+            (places[key], key) for key in grid if any(key not in own for _, own in methods)
+        }
+        tasks = [(keys, self._task(keys, folders)) for keys in _combinations(_axes(Task, grid))]
+        for (of_task, task), (operator, own) in itertools.product(tasks, methods):
+            method = str(operator and operator.operator)
+            own_places = dict.fromkeys(own, f"operators.{method}.")
+            for keys in _combinations(_axes(kind, {**grid, **own}) | _axes(Budget, grid)):
+                keys |= of_task
+                try:
+                    for key in own.keys() - kind.declared().keys():
+                        raise Unsuited(f"operator {method}: learner {kind.name} has no key {key}")
+                    setting = self._setting(keys, task, kind, operator)
+                except Unsuited as reason:
+                    if not operator or method in grid["operator"]:
+                        raise
+                    self.left_out.setdefault(name, {}).setdefault((method, kind.name), str(reason))
+                    continue
+                usage.note({**places, **own_places}, keys, setting)
+                yield Point(setting, keys, list(own), folders)
+                for key, place in own_places.items():
+                    usage.write(place, {key: own[key]})
+                    usage.offered.add((place, key))
 
-    def _operators(self, study: str, grid: Keys) -> Iterator[Operator]:
-        names = self.config.spelt_out(study, grid["operator"])
-        if fault := clash(names, self.config.names):
-            raise RsoError(fault)
-        for name in names:
-            definition = self.config.definition(study, name)
-            if (key := (definition.target, definition.folder)) not in self.functions:
-                self.functions[key] = catalog.load(key[0], self._folders(definition.folder))
+    def _task(self, keys: Keys, folders: Sequence[str]) -> Task:
+        task = Task.of(_own(Task, keys))
+        return task.settled(self.environments.environment(task.request(folders)))
+
+    def _setting(
+        self, keys: Keys, task: Task, kind: type[Learner], operator: Operator | None
+    ) -> Setting:
+        """Make a setting. Those of studies and of follow-ups all pass through here."""
+        learner = kind.of(_own(kind, keys)).settled(task, operator)
+        budget = Budget.settled(_own(Budget, keys), kind.budget, self.config.scale)
+        return Setting(task, learner.fitted(task, budget, self.config.scale), operator, budget)
+
+    def _methods(self, study: str, grid: Keys) -> Iterator[tuple[Operator | None, Keys]]:
+        """Yield each operator at each β and parameter, with the learner's keys that it sets."""
+        for name in self.config.spelt_out(study, grid["operator"]):
+            method = self.config.method(study, name)
+            if (key := (method.target, method.folder)) not in self.functions:
+                self.functions[key] = catalog.load(key[0], self._folders(method.folder))
             code, betas = self.functions[key], grid.get("beta", ())
-            yield from catalog.variations(name, definition, code, betas, grid.get("params"))
+            for definition in method.definitions:
+                for each in catalog.variations(name, definition, code, betas, grid.get("params")):
+                    yield each, method.given
 
     def _folders(self, first: str | None) -> list[str]:
         return [first, *self.folders] if first else list(self.folders)
 
-    def _count(self, study: str, grid: Keys, kind: type[Learner]) -> int:
-        """At most how many settings a grid has, without making them."""
-        count = math.prod(_count(_axes(part, grid)) for part in (Task, kind, Budget))
-        if not kind.takes_operator:
-            return count
-        names = self.config.spelt_out(study, grid["operator"])
-        definitions = (self.config.definition(study, name) for name in names)
-        operators = sum(_count(each.params | grid.get("params", {})) for each in definitions)
-        return count * operators * len(grid.get("beta", [None]))
-
-    def check_size(self, name: str, settings: int) -> None:
-        if (trials := settings * self.looks(name)[-1]) > MAX_TRIALS:
-            raise RsoError(
-                f"studies.{name} has {trials:,} trials ({settings:,} settings), and the limit is "
-                f"{MAX_TRIALS:,}. Split it into several studies; they share their trials."
-            )
+    def _count(self, study: str, grid: Keys) -> int:
+        """Count a grid's settings without making them. Some may turn out alike."""
+        count = 0
+        for kind in (LEARNERS[name] for name in grid.get("learner", [DEFAULT.name])):
+            if not kind.takes_operator:
+                count += _count(_axes(kind, grid))
+                continue
+            for name in self.config.spelt_out(study, grid["operator"]):
+                method = self.config.method(study, name)
+                betas = len(grid.get("beta", method.definitions))
+                params = _count(method.params | grid.get("params", {}))
+                count += betas * params * _count(_axes(kind, {**grid, **method.given}))
+        return count * _count(_axes(Task, grid)) * _count(_axes(Budget, grid))
 
 
-def _with(point: Point, of_task: Keys, of_budget: Keys, scale: float) -> Point:
-    if not of_task and not of_budget:
-        return point
-    old = point.setting
-    # Noise on an observation does not apply where it is discrete.
-    task = old.task.but(**{k: v for k, v in of_task.items() if getattr(old.task, k) is not None})
-    scaled, keys = Budget.settled(of_budget, {}, scale).row(), set(of_budget)
-    if keys & (training := {"train_episodes", "train_steps"}):
-        keys |= training  # one replaces the other
-    budget = old.budget.but(**{key: scaled[key] for key in keys})
-    setting = Setting(task, point.learner.fitted(task, budget, scale), old.operator, budget)
-    return Point(point.recipe + repr(of_budget) * bool(of_budget), setting, point.learner)
+def _own(part: type[Part], keys: Keys) -> dict[str, Any]:
+    return {key: keys[key] for key in part.declared() if key in keys}
 
 
 def _axes(part: type[Part], grid: Keys) -> dict[str, list[Any]]:
-    axes = {k: grid[k] if KEYS[k].is_swept else [grid[k]] for k in part.declared() if k in grid}
+    axes = {key: values_of(key, grid) for key in _own(part, grid)}
     if "physics" in axes:
         axes["physics"] = [each for physics in axes["physics"] for each in _spelt_out(physics)]
     return axes
@@ -198,27 +205,3 @@ def _count(axes: Mapping[str, Sequence[Any]]) -> int:
 
 def _combinations(axes: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values()))
-
-
-def _choices(part: type[Part], grid: Keys) -> Iterator[dict[str, Any]]:
-    return _combinations(_axes(part, grid))
-
-
-def _check_that_all_is_used(grids: Sequence[Keys], settings: Sequence[Setting]) -> None:
-    """A key may be meant for some settings alone. One that reaches none is a mistake."""
-    environments = {setting.task.facts for setting in settings}
-    params = {name for s in settings if s.operator for name in s.operator.params}
-    constants = {name for environment in environments for name in environment.constants}
-    for grid in grids:
-        _check_names("params", grid.get("params", {}), params, "operator")
-        for physics in grid.get("physics", []):
-            _check_names("physics", physics, constants, "compiled environment")
-        if any(grid.get("observation_noise", [])) and all(e.is_discrete for e in environments):
-            raise RsoError("observation_noise needs an environment with a Box observation")
-
-
-def _check_names(key: str, given: Keys, known: set[str], owner: str) -> None:
-    for name in given:
-        if as_word(name) not in map(as_word, known):
-            hint = f"; {suggestion(name, sorted(known))}" if known else "."
-            raise RsoError(f"{key}: no {owner} of this study has {name!r}{hint}")

@@ -1,6 +1,6 @@
 """The keys of a study. They are gathered from the parts that declare them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
@@ -55,8 +55,14 @@ def meaning(key: str) -> str:
     return next(field.description for field in fields if field and field.description)
 
 
-def _fields() -> Iterator[tuple[str, Any]]:
-    for name, key in KEYS.items():
+def values_of(key: str, grid: Mapping[str, Any]) -> list[Any]:
+    """List the values that a grid gives to a key, one for each setting."""
+    return grid[key] if KEYS[key].is_swept else [grid[key]]
+
+
+def _fields(names: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    for name in names:
+        key = KEYS[name]
         checks = [each for each in key.first.metadata if each not in (OPT_IN, UNSWEPT)]
         kind: Any = without_none(key.first.annotation)
         kind = Annotated[kind, *checks] if checks else kind
@@ -82,10 +88,21 @@ class _Grid(Section):
             raise ValueError("a list is swept; for a number in each dimension write 6x6x12x12")
         return bins
 
+    @field_validator("hidden", mode="before", check_fields=False)
+    @classmethod
+    def _sweep_or_layers(cls, hidden: Any) -> Any:
+        if isinstance(hidden, list) and len(set(map(str, hidden))) < len(hidden):
+            raise ValueError("a list is swept; for several layers write 64x64")
+        return hidden
+
     @property
     def given(self) -> dict[str, Any]:
         """The keys of a setting that it sets."""
-        return {key: value for key in KEYS if (value := getattr(self, key)) is not None}
+        keys = (key for key in KEYS if key in self.model_fields_set)
+        return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
-Grid: Any = create_model("Grid", __base__=_Grid, __doc__=_Grid.__doc__, **dict(_fields()))
+Grid: Any = create_model("Grid", __base__=_Grid, __doc__=_Grid.__doc__, **dict(_fields(KEYS)))
+
+OF_LEARNERS = [key for key in KEYS if any(key in each.declared() for each in LEARNERS.values())]
+LearnerGrid: Any = create_model("LearnerGrid", __base__=_Grid, **dict(_fields(OF_LEARNERS)))

@@ -23,7 +23,7 @@ class Layer(NamedTuple):
         return cls(read_config(path), str(Path(path).resolve().parent))
 
 
-def combine(defaults: Layer, layers: Sequence[Layer]) -> Config:
+def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Config) -> Config:
     merged: dict[str, Any] = {}
     apart = [_apart(layer, layers[index + 1 :]) for index, layer in enumerate(layers)]
     for layer in [defaults, *apart]:
@@ -31,10 +31,20 @@ def combine(defaults: Layer, layers: Sequence[Layer]) -> Config:
             base = merged.get(key) or {}
             if key in ("studies", "operators") and _are_mappings(base, value or {}):
                 value = base | _entries(key, base, value or {}, layer.folder)
-            elif key == "orchard" and _are_mappings(base, value):
+            elif key not in ("names", "reference_scores") and base and _are_mappings(base, value):
                 value = base | _in_words(value)
             merged[key] = value
-    return validate(merged)
+    if any("seeds" in _in_words(layer.keys) for layer in layers):
+        _give_seeds_to_verdicts(merged)
+    return validate(merged, model)
+
+
+def _give_seeds_to_verdicts(config: dict[str, Any]) -> None:
+    """Let top-level `seeds` that a user has asked for replace the usual 80 of a verdict."""
+    studies = config.get("studies") if _are_mappings(config.get("studies")) else {}
+    for study in filter(_are_mappings, (studies or {}).values()):
+        if study.get("versus") and not study.get("seeds"):
+            study["seeds"] = config["seeds"]
 
 
 def _in_words(keys: Any) -> Any:
@@ -55,12 +65,23 @@ def _entries(
         if _are_mappings(entry := _in_words(entry)):
             entry = _placed(entry, folder)
             if _WHOLE.isdisjoint(entry) and _are_mappings(old := base.get(name, 0)):
-                both = old.get("params"), entry.get("params")
-                entry = (
-                    old | entry | ({"params": both[0] | both[1]} if _are_mappings(*both) else {})
-                )
+                entry = _adjusted(old, entry)
         found[name] = entry
     return found
+
+
+def _adjusted(old: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Change some keys of an entry. They then hold in all of its variants too."""
+    entry = old | changes
+    if _are_mappings(old.get("params"), changes.get("params")):
+        entry["params"] = old["params"] | changes["params"]
+    variants = old.get("variants")
+    if "variants" not in changes and isinstance(variants, list) and _are_mappings(*variants):
+        entry["variants"] = [
+            {key: value for key, value in _in_words(variant).items() if key not in changes}
+            for variant in variants
+        ]
+    return entry
 
 
 def _placed(entry: dict[str, Any], folder: str | None) -> dict[str, Any]:

@@ -1,22 +1,25 @@
-"""Which setting of the `versus` operator each other setting is judged against."""
+"""Which setting of the `versus` method each other setting is judged against."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from rso.errors import RsoError
 from rso.learners.setting import Setting
-from rso.studies.config import Study
+from rso.studies.search import task_of
 
 MAX_COMPARISONS = 2000
 
 
-def pairs(settings: Sequence[Setting], study: Study) -> list[tuple[str, str | None]]:
-    """A follow-up has no baseline where all of that operator's settings diverged in the search."""
-    baselines: dict[tuple[str, str], list[Setting]] = defaultdict(list)
+def pairs(
+    settings: Sequence[Setting], versus: str, budgets: Collection[str] = ()
+) -> list[tuple[str, str]]:
+    """List each other setting's folder with its baseline's, on the same task and learner."""
+    groups: dict[tuple[str, str], list[Setting]] = defaultdict(list)
     others = []
     for setting in settings:
-        if setting.operator and setting.operator.operator == study.versus:
-            baselines[setting.task_id, setting.learner.name].append(setting)
+        if setting.operator and setting.operator.operator == versus:
+            groups[task_of(setting, budgets), setting.learner.name].append(setting)
         elif setting.operator:
             others.append(setting)
     if len(others) > MAX_COMPARISONS:
@@ -24,32 +27,30 @@ def pairs(settings: Sequence[Setting], study: Study) -> list[tuple[str, str | No
             f"versus would judge {len(others):,} settings, and the limit is {MAX_COMPARISONS:,}. "
             "Put `versus` in a follow-up with `best_of`."
         )
-    return [
-        (each.folder, _baseline(each, baselines[each.task_id, each.learner.name], study))
-        for each in others
-    ]
+    baselines = {contest: _Baselines(group) for contest, group in groups.items()}
+    found = []
+    for setting in others:
+        where = f"on {setting.task.environment} with {setting.learner.name}"
+        if not (own := baselines.get((task_of(setting, budgets), setting.learner.name))):
+            raise RsoError(f"versus: {versus} must run on every task, but does not {where}")
+        if len(matches := own.matching(setting)) != 1:
+            raise RsoError(
+                f"versus: {versus} has several settings {where}, and not just one of them matches "
+                f"{setting.folder}. Tune first, and put `versus` in a follow-up with `best_of`."
+            )
+        found.append((setting.folder, matches[0]))
+    return found
 
 
-def _baseline(setting: Setting, candidates: Sequence[Setting], study: Study) -> str | None:
-    """The only one there is, or else the one with the same budget, and then the same learner."""
-    if not candidates and study.parent:
-        return None
-    where = f"on {setting.task.environment} with {setting.learner.name}"
-    if not candidates:
-        raise RsoError(f"versus: {study.versus} must run on every task, but does not {where}")
-    for part in ("budget", "learner"):
-        if len(candidates) > 1:
-            candidates = [each for each in candidates if _is_alike(each, setting, part)]
-    if len(candidates) != 1:
-        raise RsoError(
-            f"versus: {study.versus} has several settings {where}, and not just one of them "
-            f"matches {setting.folder}. Tune first, and put `versus` in a follow-up with `best_of`."
-        )
-    return candidates[0].folder
+class _Baselines:
+    """The baseline's settings on one task, by the learner's and budget's keys that it sweeps."""
 
+    def __init__(self, settings: Sequence[Setting]) -> None:
+        keys = settings[0].learner.declared() | settings[0].budget.declared()
+        self.swept = [key for key in keys if len({each.keys[key] for each in settings}) > 1]
+        self.folders: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+        for setting in settings:
+            self.matching(setting).append(setting.folder)
 
-def _is_alike(first: Setting, second: Setting, part: str) -> bool:
-    """A key that does not apply to one of them makes no difference."""
-    ours, theirs = getattr(first, part).row(), getattr(second, part).row()
-    shared = [key for key in ours if None not in (ours[key], theirs[key]) or part == "budget"]
-    return all(ours[key] == theirs[key] for key in shared)
+    def matching(self, setting: Setting) -> list[str]:
+        return self.folders[tuple(setting.keys[key] for key in self.swept)]

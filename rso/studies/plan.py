@@ -1,22 +1,36 @@
 """Each study's trials, worked out only when a target needs that study."""
 
-import csv
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import pairwise
 
 from rso.environments.task import Task
 from rso.errors import RsoError, suggestion
+from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting, folder_name
 from rso.operators.catalog import BUILT_IN
 from rso.operators.vetting import vet
+from rso.statistics.design import Search, Stage
 from rso.store.trial import Trial, code_of
 from rso.studies.config import Config
 from rso.studies.expansion import Expansion
 from rso.studies.pairing import pairs
-from rso.studies.rounds import seeds_after
-from rso.studies.search import Point, distinct
+from rso.studies.rounds import chosen_folders, seeds_after
+from rso.studies.search import Point, distinct, task_of
+from rso.studies.tuning import Choice, search_of
 from rso.usercode.activity import concerning
+
+
+@contextmanager
+def _about(study: str) -> Iterator[None]:
+    """Name the study in a refusal, unless one that it follows up is named already."""
+    try:
+        yield
+    except RsoError as error:
+        prefix = "" if str(error).startswith("studies.") else f"studies.{study}: "
+        raise RsoError(f"{prefix}{error}") from None
 
 
 @dataclass
@@ -24,6 +38,7 @@ class Plan:
     expansion: Expansion
     _points: dict[str, list[Point]] = field(default_factory=dict)
     _settings: dict[str, list[Setting]] = field(default_factory=dict)
+    _searches: dict[str, Search] = field(default_factory=dict)
     _by_folder: dict[str, Setting] = field(default_factory=dict)
     _vetted: set[object] = field(default_factory=set)
 
@@ -32,7 +47,7 @@ class Plan:
         return self.expansion.config
 
     def candidates(self, study: str) -> list[Setting]:
-        """A study's settings. For a follow-up, all that it may come to have."""
+        """List a study's settings. For a follow-up, all that it may come to have."""
         if study not in self._settings:
             settings = distinct(self.points(study))
             for setting in settings:
@@ -51,44 +66,125 @@ class Plan:
                 + suggestion(study, self.config.studies)
             )
         if study not in self._points:
-            parent, expansion = self.config.studies[study].parent, self.expansion
-            self._points[study] = (
-                expansion.changed(study, self.points(parent)) if parent else expansion.points(study)
-            )
+            with _about(study):
+                self._points[study] = (
+                    self.expansion.changed(study, self.offered(study))
+                    if self.config.studies[study].parent
+                    else self.expansion.points(study)
+                )
+                self.config.check(study)
         return self._points[study]
 
+    def offered(self, study: str) -> list[Point]:
+        """List the points of its parent that a follow-up chooses from."""
+        parent = str(self.config.studies[study].parent)
+        self.candidates(parent)
+        return self.expansion.narrowed(study, self.points(parent))
+
     def settings(self, study: str) -> list[Setting]:
-        """A follow-up has its settings once they have been chosen."""
-        settings = self.candidates(study)
-        if not (parent := self.config.studies[study].parent):
-            return settings
-        with Path(f"results/studies/{study}/chosen.csv").open(encoding="utf-8") as file:
-            chosen = {row["folder"] for row in csv.DictReader(file)}
-        points = [point for point in self.points(parent) if point.setting.folder in chosen]
-        settings = distinct(self.expansion.changed(study, points))
-        self.expansion.check_size(study, len(settings))
+        """List the settings of a study's summary. A follow-up has them once they are chosen."""
+        candidates, own = self.candidates(study), self.config.studies[study]
+        if not own.parent:
+            return candidates
+        chosen = chosen_folders(study)
+        if own.is_tuned:
+            return [setting for setting in candidates if setting.folder in chosen]
+        settings = distinct(p for p in self.points(study) if _folder(p.parent) in chosen)
+        with _about(study):
+            self.expansion.check_size(study, len(settings))
         return settings
 
-    def pairs(self, study: str) -> list[tuple[str, str | None]]:
-        """The folders that `versus` compares: each other setting's, and its baseline's."""
-        try:
-            return pairs(self.settings(study), self.config.studies[study])
-        except RsoError as error:
-            raise RsoError(f"studies.{study}: {error}") from None
+    def tuning_line(self, study: str) -> list[str]:
+        """List the studies that `best_of` leads through, from the search to this one."""
+        line = [study]
+        while parent := self.config.studies[line[0]].best_of:
+            line.insert(0, parent)
+        return line
+
+    def search(self, study: str) -> Search:
+        """Give the search that a follow-up with `best_of` and `versus` replays."""
+        if study in self._searches:
+            return self._searches[study]
+        config, line, points = self.config, self.tuning_line(study), self.points(study)
+        choices = []
+        for parent, child in pairwise(line):
+            own = config.studies[child]
+            stage = Stage(len(config.seeds_of(parent)), own.keep, own.choose_by)
+            budgets = config.swept_budgets(parent)
+            choices.append(Choice(stage, self.offered(child), own.one_setting, budgets))
+        if config.studies[line[0]].parent:  # it was itself chosen, in a way that is not replayed
+            kept = {setting.folder for setting in self.settings(line[0])}
+            first = [point for point in choices[0].points if _folder(point) in kept]
+            choices[0] = choices[0]._replace(points=first)
+        with _about(study):
+            self._searches[study] = search_of(choices, points, config.swept_budgets(study))
+        return self._searches[study]
+
+    def running(self, study: str) -> list[Setting]:
+        """List the settings that a study's rounds run. To replay a search takes all of its own."""
+        if not self.config.studies[study].is_tuned:
+            return self.settings(study)
+        self.candidates(study)
+        entries = self.search(study).entries
+        folders = {folder for entry in entries for each in entry for folder in each.folders}
+        if (trials := len(folders) * self.config.rounds(study)[0]) > MAX_TRIALS:
+            raise RsoError(
+                f"studies.{study}: replaying its search takes {trials:,} trials at first, and the "
+                f"limit is {MAX_TRIALS:,}. Draw fewer settings with `search`."
+            )
+        tried = (setting for each in self.tuning_line(study) for setting in self.candidates(each))
+        return list({each.folder: each for each in tried if each.folder in folders}.values())
+
+    def pairs(self, study: str) -> list[tuple[str, str]]:
+        """List the folders that `versus` compares: each other setting's, and its baseline's."""
+        return self._paired(study, self.settings(study))
+
+    def pairs_of_entries(self, study: str) -> list[tuple[int, int]]:
+        """Like `pairs`, before a replayed search has a winner: as places among its entries."""
+        self.candidates(study)
+        places = {entry[0].scored: place for place, entry in enumerate(self.search(study).entries)}
+        found = self._paired(study, [self._by_folder[folder] for folder in places])
+        return [(places[ours], places[theirs]) for ours, theirs in found]
+
+    def _paired(self, study: str, settings: list[Setting]) -> list[tuple[str, str]]:
+        versus = str(self.config.studies[study].versus)
+        with _about(study):
+            return pairs(settings, versus, self.config.swept_budgets(study))
 
     def trials(self, study: str, look: int | None = None) -> list[list[Trial]]:
-        """A list for each setting, with the seeds that a look sees. By default, the last one."""
-        settings, seeds = self.settings(study), self.expansion.possible_seeds(study)
-        first, *later = self.expansion.looks(study)[:look]
+        """List each setting's trials in a round, counted from 1, or else in the summary."""
+        settings = self.running(study) if look else self.settings(study)
+        seeds = self.config.possible_seeds(study)
+        first, *later = self.config.rounds(study)[:look]
         counts = seeds_after(study, len(later)) if later else {}
         return [
             [Trial.of(setting, seed) for seed in seeds[: counts.get(setting.folder, first)]]
             for setting in settings
         ]
 
+    def possible_settings(self, study: str) -> list[Setting]:
+        """List every setting that a study can run, whatever is chosen."""
+        line = self.tuning_line(study) if self.config.studies[study].is_tuned else [study]
+        settings = self.candidates(study)
+        for child in line[1:]:
+            settings = settings + distinct(self.offered(child))
+        return list({setting.folder: setting for setting in settings}.values())
+
     def possible_trials(self, study: str) -> Iterator[Trial]:
-        """Every trial that a study can ask for, whatever is chosen and stays undecided."""
-        settings, seeds = self.candidates(study), self.expansion.possible_seeds(study)
+        """Yield every trial that a study can ask for, whatever is chosen and stays undecided."""
+        settings, seeds = self.possible_settings(study), self.config.possible_seeds(study)
+        return (Trial.of(setting, seed) for setting in settings for seed in seeds)
+
+    def costliest_trials(self, study: str) -> Iterator[Trial]:
+        """Like `possible_trials`, but a follow-up that keeps only a few has its longest ones."""
+        own, budgets = self.config.studies[study], self.config.swept_budgets(study)
+        settings = self.possible_settings(study)
+        if own.parent and not own.is_tuned:
+            entries: dict[tuple[str, str], list[Point]] = defaultdict(list)
+            for point in sorted(self.points(study), key=_seconds, reverse=True):
+                entries[point.method, task_of(point.setting, budgets)].append(point)
+            settings = [each for entry in entries.values() for each in distinct(entry)[: own.keep]]
+        seeds = self.config.possible_seeds(study)
         return (Trial.of(setting, seed) for setting in settings for seed in seeds)
 
     def environment_folders(self, study: str) -> set[str]:
@@ -125,3 +221,11 @@ class Plan:
             if key not in self._vetted:
                 vet(operator, environment.actions)
             self._vetted.add(key)
+
+
+def _seconds(point: Point) -> float:
+    return point.setting.seconds_per_step * point.setting.budget.steps(point.setting.task.limit)
+
+
+def _folder(point: Point | None) -> str | None:
+    return point.setting.folder if point else None

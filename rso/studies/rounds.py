@@ -1,18 +1,18 @@
-"""Seeds come in rounds. After each, a file says how many seeds each setting gets."""
+"""What earlier jobs decided for a study: a follow-up's settings, and each round's seeds."""
 
 import csv
 from pathlib import Path
 
 
-def looks(seeds: int, max_seeds: int | None) -> list[int]:
-    """The number of seeds after each round. It doubles, up to the most."""
-    counts = [seeds]
-    while counts[-1] < (max_seeds or 0):
-        counts.append(min(2 * counts[-1], max_seeds or 0))
-    return counts
+def chosen_folders(study: str) -> set[str]:
+    return {row["folder"] for row in _rows(study, "chosen.csv")}
 
 
 def seeds_after(study: str, look: int) -> dict[str, int]:
-    """By folder, as decided at a look. Looks count from 1."""
-    with Path(f"results/studies/{study}/looks/{look}/next.csv").open(encoding="utf-8") as file:
-        return {row["folder"]: int(row["seeds"]) for row in csv.DictReader(file)}
+    """Give each folder's number of seeds, as decided at a look. Looks count from 1."""
+    return {row["folder"]: int(row["seeds"]) for row in _rows(study, f"looks/{look}/next.csv")}
+
+
+def _rows(study: str, name: str) -> list[dict[str, str]]:
+    with Path("results/studies", study, name).open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))

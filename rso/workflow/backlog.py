@@ -35,11 +35,15 @@ class Backlog:
     _on_shelf: dict[Trial, Path] = field(default_factory=dict)
     _place: dict[Trial, int] = field(default_factory=dict)
     _pack_of: dict[Trial, str] = field(default_factory=dict)
+    wanted: set[str] = field(default_factory=set)  # the studies that the targets need
+    _known: set[str] = field(default_factory=set)  # those whose last round has been planned
 
     def files_for(self, study: str, look: int | None = None) -> list[str]:
         """What must be built before a study's trials are all there: trial files, or packs."""
         trials = [trial for group in self.plan.trials(study, look) for trial in group]
         due = [trial for trial in trials if self.is_due(trial)]
+        if look in (None, len(self.plan.config.rounds(study))):
+            self._known.add(study)
         if self.trials_per_job == 1:
             if len(new := [trial for trial in due if trial not in self._place]) > _SLOW_TO_PLAN:
                 self.say(
@@ -99,7 +103,19 @@ class Backlog:
             f"β = {beta} is outside RSO's conditions, as {reason}. It runs anyway."
             for beta, reason in unusual.items()
         ]
-        return [self._estimate(list(self._status)), *warnings]
+        return [self._estimate(list(self._status)), *self._outlook(), *warnings]
+
+    def _outlook(self) -> Iterator[str]:
+        """Estimate the trials that wait on a choice or a round, and so have no job yet."""
+        later: set[Trial] = set()
+        for study in self.wanted - self._known:
+            later.update(self.plan.costliest_trials(study))
+        later = {t for t in later - self._status.keys() if self.redo or not shelf.is_finished(t)}
+        if later:
+            yield (
+                f"Depending on their scores, at most {len(later):,} more trials follow: "
+                f"{cost.in_words(later)}."
+            )
 
     def _estimate(self, trials: Sequence[Trial]) -> str:
         counts = Counter(self._status[trial] for trial in trials)

@@ -24,11 +24,11 @@ from rso.errors import RsoError
 from rso.project import check_rules
 from rso.store import lock
 from rso.studies.layers import Layer
-from rso.studies.loading import STUDY_FILES, default_layer, ours_alone, plan_of, shipped
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
 from rso.workflow import checkpoints, jobs, slurm
+from rso.workflow.config_files import STUDY_FILES, default_layer, ours_alone, plan_of, shipped
 from rso.workflow.jobs import hand_over
 from rso.workflow.run import Job, Options, Run
 from rso.workflow.sources import Sources

@@ -1,4 +1,4 @@
-"""One run of the workflow: what its rules ask, and what it does around each job."""
+"""One run of the workflow: its trials, and what it does around each job."""
 
 import atexit
 import json
@@ -8,23 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rso.errors import RsoError
-from rso.learners.setting import Setting
-from rso.papers.tutorial.trajectory import read_episodes
-from rso.reports.labels import is_plain_mountain_car
 from rso.store import lock, shelf
 from rso.store.trial import Trial
 from rso.store.trial_file import TRIALS
-from rso.studies.config import Config, Study
-from rso.studies.loading import shipped
+from rso.studies.config import Config
 from rso.studies.plan import Plan
-from rso.studies.search import across_tasks
 from rso.workflow import jobs, receipts
 from rso.workflow.analyst import Analyst
 from rso.workflow.backlog import Backlog
 from rso.workflow.batches import Siblings
+from rso.workflow.config_files import shipped
 
 PACKED_ON_A_CLUSTER = 200
 
@@ -101,89 +96,11 @@ class Run:
     def data_file(self, name: str) -> str:
         return os.path.relpath(shipped(name, self.snakefile_folder))
 
-    def study(self, name: str) -> Study:
-        self.plan.candidates(name)  # which refuses an unknown name or a faulty study
-        return self.config.studies[name]
-
-    def parent(self, study: str) -> str | None:
-        return self.study(study).parent
-
-    def inputs_of_choice(self, study: str) -> dict[str, str]:
-        if not (parent := self.parent(study)):
-            raise RsoError(f"studies.{study} has no best_of or closest_of to choose from")
-        inputs = {"summary": f"results/studies/{parent}/summary.csv"}
-        if self.config.studies[study].closest_of:
-            inputs["published"] = self.data_file("config/published.csv")
-        return inputs
-
-    def chooser(self, study: str) -> tuple[str, dict[str, Any]]:
-        """The function that chooses a follow-up's settings, and its arguments."""
-        own = self.config.studies[study]
-        if not own.best_of:
-            return "rso.papers.replication.closest:write_closest", {"keep": own.keep}
-        shared = across_tasks(self.plan.points(own.best_of)) if own.one_setting else None
-        arguments = {"keep": own.keep, "by": own.choose_by, "shared": shared}
-        return "rso.reports.selection:write_best", arguments
-
-    def last_look(self, study: str) -> int:
-        return len(self.plan.expansion.looks(study))
-
-    def referee(self, study: str) -> tuple[str, dict[str, Any]]:
-        """The function that asks for more seeds at a look, and its arguments."""
-        if self.config.studies[study].claims:
-            looks = self.plan.expansion.looks(study)
-            return "rso.papers.replication.judging:write_next", {"looks": looks}
-        return "rso.reports.verdicts:write_next", self.terms(study)
-
-    def pairs(self, study: str) -> dict[str, Any]:
-        """They follow from a study's settings, which its summary holds, and from `versus`."""
-        return {"pairs": self.plan.pairs(study)} if self.study(study).versus else {}
-
-    def inputs_of_referee(self, study: str) -> dict[str, str]:
-        judged = self.config.studies[study].claims
-        return {"published": self.data_file("config/published.csv")} if judged else {}
-
-    def terms(self, study: str) -> dict[str, Any]:
-        """All that a study's verdicts follow from, besides its scores and its pairs."""
-        if not (own := self.study(study)).versus:
-            raise RsoError(f"studies.{study} needs `versus`, such as `versus: bellman`")
-        return {
-            "versus": own.versus,
-            "looks": self.plan.expansion.looks(study),
-            "margin": own.margin,
-        }
-
-    def verdicts(self, study: str) -> dict[str, str]:
-        judged = self.study(study).versus
-        return {"verdicts": f"results/studies/{study}/verdicts.csv"} if judged else {}
-
-    def search(self, study: str) -> str:
-        """The summary of the study whose grid this one goes back to. It can be its own."""
-        parent = self.parent(study)
-        return self.search(parent) if parent else f"results/studies/{study}/summary.csv"
-
-    def history(self, study: str) -> dict[str, Any]:
-        """How a study's settings were chosen, for its page."""
-        own = self.config.studies[study]
-        by = "closeness" if own.closest_of else own.choose_by
-        shared = any(self.config.studies[each].one_setting for each in self.config.ancestry(study))
-        return {"chosen_by": by if own.parent else None, "one_setting": shared}
-
-    def yardsticks(self, study: str) -> dict[str, str]:
-        drawn = any(is_plain_mountain_car(each.keys) for each in self.plan.candidates(study))
-        return {"yardsticks": "results/yardsticks.csv"} if drawn else {}
-
-    def fairest_curves(self, study: str) -> str:
-        in_steps = any(each.budget.train_steps for each in self.plan.candidates(study))
-        return f"results/studies/{study}/curves{'_by_steps' * in_steps}.png"
-
-    def orchard_file(self) -> str:
-        """It is read now, so that a fault in it stops the run before any job."""
-        read_episodes(path := self.data_file("config/orchard.csv"))
-        return path
-
     def unfinished(self, study: str, look: int | None = None) -> list[str]:
-        self.pairs(study)  # which may refuse, before any trial runs
+        """List what must be built before a study has its trials of a round, or all of them."""
+        own = self.config.studies[study]
+        if own.versus:  # whose pairs may be refused, before any trial runs
+            (self.plan.pairs_of_entries if own.is_tuned else self.plan.pairs)(study)
         return self.backlog.files_for(study, look) if self.options.leads else []
 
     def finished(self, study: str, look: int | None = None) -> list[list[Trial]]:
@@ -194,9 +111,6 @@ class Run:
         for group in groups:
             shelf.tidy(group[0])
         return groups
-
-    def settings(self, *studies: str) -> dict[str, Setting]:
-        return {each.folder: each for study in studies for each in self.plan.candidates(study)}
 
     def eldest_sibling(self, folder: str, seed: str) -> list[str]:
         """The trial whose job computes this one too, if there is one."""

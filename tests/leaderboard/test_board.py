@@ -13,9 +13,9 @@ import pytest
 
 from rso.errors import RsoError
 from rso.leaderboard import board, entries, page
-from rso.reports import selection
+from rso.reports.verdicts import Terms
 from rso.studies.layers import Layer
-from rso.studies.loading import default_layer, plan_of
+from rso.workflow.config_files import default_layer, plan_of
 from tests.reports import made_up
 
 OPERATORS = ["bellman", "rso_stochastic", "rso_deterministic", "mine"]
@@ -37,17 +37,14 @@ def built(gain, names=None, scale=1.0, draw=False):
 
     variants = [{"learner": learner, "environment": id} for learner, id in ENVIRONMENTS.items()]
     studies = {
-        "search": SEARCH | {"variants": variants},
+        "search": SEARCH | {"variants": variants, "seeds": 2},
         "leaderboard_s": {"best_of": "search", "versus": "bellman"},
     }
     plan = made_up.plan_of(operators={"mine": "advantage"}, studies=studies, names=names)
     search, final = (Path("results/studies", name) for name in studies)
-    made_up.summarised(search, plan.settings("search"), score, 2, names=names, scale=scale)
-    final.mkdir(exist_ok=True)
-    selection.write_best(search / "summary.csv", final / "chosen.csv", 1, "score", None)
-    settings = plan.settings(final.name)
-    study = made_up.summarised(final, settings, score, names=names, scale=scale)
-    made_up.verdicts_of(study, settings, plan.config.studies[final.name])
+    shown = {"names": names or {}, "scale": scale}
+    made_up.summarised(search, plan.settings("search"), score, 2, **shown)
+    made_up.replayed(".", plan, final.name, score, **shown)
     variations = entries.variations(plan)
     pd.DataFrame(
         {"variation": each, "preserves_values": True, "problems": 9}
@@ -55,7 +52,10 @@ def built(gain, names=None, scale=1.0, draw=False):
         for each in set(variations.values())
     ).to_csv("exact.csv", index=False)
     files = [final / "summary.csv"], [search / "summary.csv"]
-    board.write(*files, ["exact.csv"], "board.csv", "bellman", variations, names or {})
+    terms = {final.name: Terms([80])}
+    board.write(
+        *files, ["exact.csv"], "board.csv", "order.csv", "bellman", terms, variations, names or {}
+    )
     outputs = ("page.html", "b.png", "b.pdf", "b.tex", "order.csv", "questions.csv", "words.json")
     with pytest.MonkeyPatch.context() as patch:
         if not draw:
@@ -70,23 +70,19 @@ def built(gain, names=None, scale=1.0, draw=False):
     [
         (
             1,
-            "Your operator mine shares place 1 of 4. It is better than Bellman in all 6 contests "
-            "and worse in none. After equal tuning, all 3 operators beat Bellman more often",
-            "With tiles, yes: RSO is better in all 4 comparisons and worse in none. With DQN, yes",
-            "Yes. Under noise, the lead is larger in all 6 comparisons and smaller in none. "
-            "The clearest growth is 15.0 (",
-            "Yes. Against β = 1, a random β of the same mean is better in all 6 contests and "
-            "worse in none. The clearest gain is 10.0 (",
+            "Your operator mine beats Bellman by 1.*, on average over 6 contests. It takes "
+            "place 1 of 3. .* Overall, all 3 operators beat Bellman, and none trails it.",
+            "With tiles, RSO .random β. beats Bellman by .* With DQN, RSO .random β. beats",
+            "Yes. On average over 6 comparisons, its lead under noise beats its lead without",
+            "Yes. On average over 6 comparisons, a random β of the same mean beats β = 1 by",
         ),
         (
             -1,
-            "Your operator mine shares place 2 of 4. It is better than Bellman in none of the 6 "
-            "contests and worse in 6. After equal tuning, no operator beats Bellman",
-            "With tiles, no: RSO is better in none of the 4 comparisons and worse in 4. With DQN, ",
-            "No. Under noise, the lead is larger in none of the 6 comparisons and smaller in 6. "
-            "The clearest fall is 15.0 (",
-            "No. Against β = 1, a random β of the same mean is better in none of the 6 contests "
-            "and worse in 6. The clearest loss is 10.0 (",
+            "Your operator mine trails Bellman by .* It takes place 3 of 3. After equal tuning, "
+            "RSO .β = 1. comes first. It trails .* none of the 3 operators beats Bellman",
+            "With tiles, RSO .random β. trails Bellman by .* With DQN, RSO .random β. trails",
+            "No. On average over 6 comparisons, its lead under noise trails its lead without",
+            "No. On average over 6 comparisons, a random β of the same mean trails β = 1 by",
         ),
     ],
     ids=["ahead", "behind"],
@@ -97,30 +93,41 @@ def test_every_answer_follows_the_sign_of_the_scores(sign, opening, survives, gr
         return sign * (lead + 5 * keys["reward_noise"] * bool(lead)) - 7 * keys["reward_noise"]
 
     answer, findings = built(gain)
-    assert answer.startswith(opening)
+    assert re.match(opening, answer)
     for found, expected in zip(findings, (survives, grows, random), strict=True):
-        assert found.startswith(expected)
+        assert re.match(expected, found)
     rows = board.read("board.csv")
     mine = rows[rows["operator"] == "mine"]
     assert mine["gain"].tolist() == pytest.approx([sign * 30, sign * 45] * 3)
-    assert (mine["low"] <= mine["gain"]).all() and (mine["gain"] <= mine["high"]).all()
+    assert (mine["ci_low"] <= mine["gain"]).all() and (mine["gain"] <= mine["ci_high"]).all()
     assert set(mine["rank"]) == {1 if sign > 0 else 4}
     assert set(rows["tuned"]) == {"α = 0.2"}
     assert rows["sensitivity"].tolist() == pytest.approx([10] * 24)
-    record = "6/0" if sign > 0 else "0/6"
-    assert re.search(rf"^mine & .* & {record} \\\\$", Path("b.tex").read_text(), re.MULTILINE)
+    record = "1/0" if sign > 0 else "0/1"
+    assert re.search(rf"^mine & .* & {record} & ", Path("b.tex").read_text(), re.MULTILINE)
 
 
 def test_answers_are_kept_apart_by_learner():
     answer, (survives, grows, random) = built(
         lambda keys: 20 * (keys["operator"] == "rso_deterministic" and keys["learner"] == "dqn")
     )
-    assert "1 of the 3 operators beats Bellman more often than it loses" in answer
-    assert "RSO (β = 1) comes first. It is better than Bellman in 2 of the 6 contests" in answer
-    assert answer.endswith("With a table and tiles, no operator is shown to beat Bellman.")
-    assert survives.startswith("With tiles, no:") and "With DQN, only in places:" in survives
-    assert "is 20.0 (" in survives and "steps, for RSO (β = 1) with DQN on Acrobot-v1" in survives
+    assert "1 of the 3 operators beats Bellman, and none trails it" in answer
+    assert "RSO (β = 1) comes first. It beats Bellman by 3.3% (" in answer
+    assert "With tiles, RSO (β = 1) is equivalent" in survives
+    assert "With DQN, RSO (β = 1) beats Bellman by 10.0% (" in survives
     assert grows.startswith("No.") and random.startswith("No.")
+
+
+def test_what_is_undecided_is_not_called_no():
+    def gain(keys):
+        swing = (
+            -25 if keys["learner"] == "dqn" and keys["reward_noise"] else 90 * (-1) ** keys["seed"]
+        )
+        return swing * (keys["operator"] == "rso_stochastic")
+
+    random = built(gain)[1][2]
+    assert random.startswith("Not shown.") and "it may gain up to" in random
+    assert random.endswith("1 is worse and 5 are undecided.")
 
 
 def test_an_operator_that_diverges_stays_on_the_board_and_loses():
@@ -130,12 +137,12 @@ def test_an_operator_that_diverges_stays_on_the_board_and_loses():
         return np.nan if keys["operator"] == "mine" and (always or now_and_then) else 0
 
     answer, _ = built(gain, draw=True)
-    assert "takes place 4 of 4" in answer and "without a score in 4" in answer
+    assert "mine trails Bellman" in answer and "takes place 3 of 3" in answer
     mine = pd.read_csv("board.csv").query("operator == 'mine'").set_index("learner")
     assert mine.loc["dqn", "diverged_settings"].tolist() == [3, 3]
     assert mine.loc["tile_coding", "diverged"].tolist() == [1, 1]
     text = re.sub('src="[^"]*"', "", Path("page.html").read_text())
-    assert "3 of 3 settings" in text and "1 of 20 seeds" in text
+    assert "3 of 3 settings" in text and "1 of 80 seeds" in text
     assert "loses the policy in 2 of 9" in text
     assert not re.search(r"\b(nan|None|NA)\b", text)
 
@@ -169,19 +176,15 @@ def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds(
         counts = rows.groupby(["task", "operator"]).size().unstack()
         assert counts.stack().nunique() == 1 and counts.notna().all(axis=None)
         assert {*OPERATORS, "munchausen"} <= set(counts.columns)
-        assert set(after.expansion.seeds(search)).isdisjoint(after.expansion.seeds(study))
-        assert after.expansion.looks(study) == [40]  # more rounds would depend on the rivals
+        assert set(after.config.seeds_of(search)).isdisjoint(after.config.seeds_of(study))
+        assert after.config.looks(study)[0] >= 60
         others = {each.folder for each in settings if each.operator.operator != "mine"}
         assert others == {each.folder for each in before.candidates(search)}
         contests |= set(zip(rows["learner"], rows["task"], strict=True))
     assert len(contests) == 18
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [({"versus": "advantage"}, "the same `versus`"), ({"train_steps": [9, 99]}, "just one value")],
-)
-def test_a_board_that_cannot_be_read_as_one_is_refused(change, cause):
-    plan = plan_of(default_layer(), [Layer({"studies": {"leaderboard_dqn": change}})])
-    with pytest.raises(RsoError, match=cause):
+def test_a_board_with_two_baselines_is_refused():
+    plan = plan_of(default_layer(), [Layer({"studies": {"leaderboard_dqn": {"versus": "rso"}}})])
+    with pytest.raises(RsoError, match="the same `versus`"):
         entries.searches(plan.config)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from rso.papers.replication.published import Published
-from rso.studies.loading import default_layer, plan_of
+from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT
 
 PAPER = Published(ROOT / "config/published.csv")

@@ -30,7 +30,7 @@ def as_claimed(keys):
     return PUBLISHED.get((keys["operator"], keys["epsilon"], keys["epsilon_decay"]), usual)
 
 
-def claims_if(tmp_path, score, looks=None, spread=0.05, **options):
+def claims_if(tmp_path, score, looks=(), spread=0.05, **options):
     study = summarised(
         tmp_path, shipped().candidates("open_claims"), score, spread=spread, **options
     )
@@ -74,13 +74,12 @@ def test_open_claims_alone_ask_for_seeds(tmp_path):
             0.3,
             1,
         )
-        return as_claimed(keys) + is_tuned_rso * 20 * (-1) ** keys["seed"]
+        return as_claimed(keys) + is_tuned_rso * 40 * (-1) ** keys["seed"]
 
-    claims, asked = claims_if(tmp_path, close, [20, 40])
+    claims, asked = claims_if(tmp_path, close, [60, 120])
     assert "tuned_bellman" in keys_with("inconclusive", claims)
     assert "could be chance" in answer.sentences(claims)[1]
-    assert {count for _, count in asked} == {40}
-    folders = {folder.rpartition("_alpha")[0] for folder, _ in asked}
+    folders = {folder.rpartition("_alpha")[0] for folder in asked}
     assert "MountainCar-v0/bellman/eps0.1_decay0.999" in folders
     assert "MountainCar-v0/bellman/eps0.5_decay1" not in folders
 

@@ -28,8 +28,8 @@ def made_up(tmp_path):
 
 
 def findings(question, *studies, **tables):
-    evidence = Evidence({s.name: s for s in studies}, PAPER, YARDSTICKS, tables, {}, [20, 40])
-    return " ".join(import_module(f"rso.papers.extended.{question}").answer(evidence).findings)
+    evidence = Evidence({s.name: s for s in studies}, PAPER, YARDSTICKS, tables, {}, [60, 120])
+    return " ".join(import_module(f"rso.papers.extended.{question}").answer(evidence).sentences)
 
 
 def rso_gains(steps):
@@ -39,8 +39,8 @@ def rso_gains(steps):
 @pytest.mark.parametrize(
     ("before", "after", "words"),
     [
-        (40, 10, r"beats Bellman by 40.0 .* once both are tuned it beats Bellman by 10.0"),
-        (0, -10, r"is equivalent to Bellman, and once both are tuned it trails Bellman by 10.0"),
+        (40, 10, r"tuned, RSO .β = 1. beats Bellman by 10.0 steps .* it beats Bellman by 40.0"),
+        (0, -10, r"tuned, RSO .β = 1. trails Bellman by 10.0 .* it is equivalent to Bellman"),
     ],
 )
 def test_tuning(made_up, before, after, words):
@@ -48,27 +48,25 @@ def test_tuning(made_up, before, after, words):
     tuned, search = (made_up(name, rso_gains(after), **one) for name in ("tuned", "tuning"))
     text = findings("tuning", made_up("sweep", rso_gains(before)), search, tuned)
     assert re.search(words, text)
-    assert "beaten by none of the 4 tuned operators" in text
 
 
-@pytest.mark.parametrize(("gain", "words"), [(0, "That holds"), (30, "That is wrong")])
+@pytest.mark.parametrize(
+    ("gain", "words"), [(0, "claim is supported"), (30, "claim is contradicted")]
+)
 def test_claims(made_up, gain, words):
     study = made_up("open_claims", lambda keys: as_claimed(keys) - gain * (keys["alpha"] == 0.1))
     before = judged(in_one(study), PAPER)[0].assign(verdict="supported")
     before.loc[before["key"].isin(["beats_bellman", "original"]), "verdict"] = "inconclusive"
     text = findings("claims", study, claims=before)
-    assert (
-        "settle all 4 claims that the first 20 leave open: 1 for the replication, and 3 against"
-        in text
-    )
+    assert text.startswith("With up to 120 seeds, of the 39 claims")
     assert words in text
 
 
 @pytest.mark.parametrize(
     ("shift", "words"),
     [
-        (30, ["Only gap_term clearly moves a score.", "With gap_term: inside, we clearly miss 3"]),
-        (0, ["No single switch clearly moves a score.", "No flip clearly misses one."]),
+        (30, ["move a score are: gap_term.", "With gap_term: inside, we clearly miss 3"]),
+        (0, ["move a score are: none.", "we reproduce all 7"]),
     ],
 )
 def test_audit(made_up, shift, words):
@@ -79,14 +77,14 @@ def test_audit(made_up, shift, words):
     names = ["audit", "audit_gap_term", "audit_cells", "audit_textbook"]
     text = findings("audit", *(made_up(name, score) for name in names))
     assert all(each in text for each in words)
-    assert f"Under the textbook's, it {'trails' if shift else 'beats'} Bellman" in text
+    assert f"Under the textbook's protocol, RSO {'trails' if shift else 'beats'} Bellman" in text
 
 
 @pytest.mark.parametrize(
     ("of_mean", "of_spread", "words"),
     [
-        (30, -30, "The mean matters, and nothing shows that randomness helps."),
-        (0, 30, "The mean has no clear effect, and randomness can help."),
+        (30, -30, "a random β trails a constant"),
+        (0, 30, "a random β beats a constant"),
     ],
 )
 def test_beta(made_up, of_mean, of_spread, words):
@@ -127,8 +125,8 @@ def test_the_originals_scores(made_up, miss, of_epsilon, of_search):
 @pytest.mark.parametrize(
     ("sign", "words"),
     [
-        (1, ["at all 11 settings, and trails it at none", "grows"]),
-        (-1, ["at none of the 11 settings, and trails it at 11", "shrinks"]),
+        (1, ["11 settings, RSO with a random β beats", "grows"]),
+        (-1, ["11 settings, RSO with a random β trails", "shrinks"]),
     ],
 )
 def test_sensitivity(made_up, sign, words):
@@ -146,11 +144,10 @@ def test_sensitivity(made_up, sign, words):
 def test_environments(made_up, gain, winner):
     study = made_up("environments", rso_gains(gain))
     text = findings("environments", study)
-    assert f"RSO (β = 1) is better than Bellman on {winner}, and worse" in text
-    assert "beat Bellman in 2 of the 4 comparisons, and trail it in 2" in text
+    assert f"It is better on {winner}, and worse" in text
 
 
-@pytest.mark.parametrize(("gain", "words"), [(20, "in all 4 comparisons"), (-20, "trail it in 4")])
+@pytest.mark.parametrize(("gain", "words"), [(20, "(β = 1) beats"), (-20, "(β = 1) trails")])
 def test_environments_in_all(made_up, gain, words):
     study = made_up(
         "environments", lambda k: rso_gains(gain if k["scored_by"] == "steps" else -gain)(k)
@@ -206,8 +203,8 @@ def test_theory(keeps, ratio, words):
 @pytest.mark.parametrize(
     ("gain", "timed_out", "words"),
     [
-        (20, 0.0, ["scores 180.0", "helps in all 6 settings"]),
-        (-20, 1.0, ["fails to learn", "hurts in 6"]),
+        (20, 0.0, ["scores 180.0", "All 6 settings are better"]),
+        (-20, 1.0, ["fails to learn", "All 6 settings are worse"]),
     ],
 )
 def test_reinforce(made_up, gain, timed_out, words):

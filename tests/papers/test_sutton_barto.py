@@ -8,7 +8,7 @@ from rso.learners.trials import run
 from rso.papers.sutton_barto.measures import FIGURES, KEYS, beside, measured
 from rso.papers.sutton_barto.report import answer
 from rso.reports.study import read_table
-from rso.studies.loading import default_layer, plan_of
+from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT
 
 OUTSIDE = read_table(ROOT / "config/sutton_barto.csv").astype({"lambda": float, "at": float})

@@ -50,7 +50,7 @@ def test_episodes_keep_the_files_order(read):
         ("episod," + HEADER + "1,1,1,1,Wait,1", "did you mean 'episode'"),
         ("A,B,action,reward\n", "columns C"),
         ("A,A,B,C,action,reward\n", "column A twice"),
-        (HEADER, "no steps"),
+        (HEADER, "no rows"),
     ],
 )
 def test_a_bad_cell_is_refused_by_row_and_column(read, text, message):

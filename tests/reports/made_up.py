@@ -1,17 +1,17 @@
 """Real settings with made-up scores, summarised by the real code."""
 
+from contextlib import chdir
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
-from rso.reports import summary, verdicts
+from rso.reports import replays, summary, verdicts
 from rso.reports.learning_curve import AXES, curves_of
-from rso.reports.study import Summarised, read_table
+from rso.reports.study import Summarised
 from rso.store.trial import Trial
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
-from rso.studies.pairing import pairs
 from rso.studies.plan import Plan
 
 _CURVES = curves_of(np.linspace(200, 100, 10), np.ones(10, dtype=int))
@@ -21,7 +21,7 @@ def plan_of(**config):
     return Plan(Expansion(validate(config)))
 
 
-def summarised(folder, settings, score, seeds=20, spread=1.0, scale=1.0, names=None, whole=False):
+def summarised(folder, settings, score, seeds=60, spread=1.0, whole=False, tuned=None, **shown):
     """`score` gives a setting's mean from its keys, or NaN if it diverges."""
 
     def reduced(trial, scored_by):
@@ -33,27 +33,34 @@ def summarised(folder, settings, score, seeds=20, spread=1.0, scale=1.0, names=N
         measures = mean if isinstance(mean, dict) else {"score": mean}
         value = measures["score"] + noise
         usual = dict.fromkeys(summary.MEASURES, value) | {"gap": 1.0, "truncated": 0.0}
+        usual["untrained"] = 500 if scored_by == "steps" else 0
         return summary.Reduced(usual | measures | {"score": value}, np.isnan(value), _CURVES, "rso")
 
     Path(folder).mkdir(parents=True, exist_ok=True)
     trials = [
         [Trial(each, each.folder, seed, "code") for seed in range(seeds)] for each in settings
     ]
-    paths = {name: f"{folder}/{name}.csv" for name in ("summary", "scores")}
+    paths = {name: f"{folder}/{name}.csv" for name in ("summary", "scores")} | {"replays": tuned}
+    write = summary.write_scores
+    if whole:
+        paths |= zip(AXES, (f"{folder}/curves.csv", f"{folder}/curves_by_steps.csv"), strict=True)
+        write, paths["comparisons"] = summary.write, f"{folder}/comparisons.csv"
     with mock.patch.object(summary, "reduced", reduced):
-        if whole:
-            curves = zip(AXES, ("curves", "curves_by_steps"), strict=True)
-            more = {axis: f"{folder}/{name}.csv" for axis, name in curves}
-            summary.write(
-                trials, scale, names or {}, comparisons=f"{folder}/comparisons.csv", **paths, **more
-            )
-        else:
-            summary.write_scores(trials, scale, names or {}, **paths)
+        write(trials, summary.Presentation(**shown), **paths)
     return Summarised(paths["summary"])
 
 
-def verdicts_of(study, settings, config, looks=(20,)):
-    path = study.folder / "verdicts.csv"
-    paired = pairs(settings, config)
-    verdicts.write(study.folder / "summary.csv", path, paired, config.versus, looks, config.margin)
-    return read_table(path)
+def replayed(root, plan, name, score, **options):
+    """A follow-up with `best_of` and `versus`, through all the steps of the workflow."""
+    folder, looks = Path(root, "results/studies", name).absolute(), plan.config.looks(name)
+    options |= {"seeds": looks[0], "budgets": plan.config.swept_budgets(name)}
+    summarised(folder / "tried", plan.running(name), score, **options)
+    tried, tuned = folder / "tried/summary.csv", folder / "replays.csv"
+    replays.write(tried, tuned, plan.search(name), looks)
+    replays.write_winners(tried, tuned, folder / "chosen.csv")
+    with chdir(root):
+        study = summarised(folder, plan.settings(name), score, tuned=tuned, **options)
+        study.verdicts, study.overall = verdicts.judged(
+            study, plan.pairs(name), verdicts.Terms(looks)
+        )
+    return study

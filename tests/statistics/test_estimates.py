@@ -4,7 +4,13 @@ import pytest
 from scipy import stats
 
 from rso.statistics.comparisons import ALL_PAIRS_UP_TO, compare
-from rso.statistics.estimates import estimate, margin, probability_of_improvement, resampled_winners
+from rso.statistics.estimates import (
+    estimate,
+    half_width,
+    probability_of_improvement,
+    resampled_winners,
+)
+from rso.statistics.verdicts import Runs
 
 RUNS, SEEDS = 20_000, 20
 SHAPES = {
@@ -17,21 +23,8 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_intervals_cover_as_often_as_they_say(shape):
     samples = SHAPES[shape](np.random.default_rng(0), (RUNS, SEEDS))
-    covered = np.abs(samples.mean(axis=1) - samples.mean()) <= margin(samples)
+    covered = np.abs(samples.mean(axis=1) - samples.mean()) <= half_width(samples)
     assert covered.mean() == pytest.approx(0.95, abs=0.015)
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_a_family_of_differences_holds_together(shape):
-    first, second = SHAPES[shape](np.random.default_rng(0), (2, 3000, 60, SEEDS))
-    holds = np.abs((first - second).mean(axis=2)) <= margin(first - second, family=60)
-    assert 0.94 < holds.all(axis=1).mean() < 0.98
-
-
-def test_the_interval_against_a_published_mean_allows_for_its_error():
-    ours, theirs = np.random.default_rng(0).normal(150, 10, (2, 3000, SEEDS))
-    signs = [estimate(x, against_trials=SEEDS).sign for x in ours - theirs.mean(axis=1)[:, None]]
-    assert signs.count(0) / len(signs) == pytest.approx(0.95, abs=0.015)
 
 
 def test_an_estimate_is_scipys_and_unknown_for_one_seed():
@@ -39,7 +32,7 @@ def test_an_estimate_is_scipys_and_unknown_for_one_seed():
     assert estimate(sample)[1:3] == pytest.approx(
         stats.ttest_1samp(sample, 0).confidence_interval()
     )
-    assert np.isnan(estimate([3.0]).low)
+    assert np.isnan(estimate([3.0]).ci_low)
 
 
 def test_the_probability_of_improvement_is_mann_whitneys():
@@ -64,9 +57,14 @@ def summary_of(environments, better):
     return pd.DataFrame({"task": environments, "better": better, "setting": names, "folder": names})
 
 
+def compared(summary, scores):
+    gains = scores * summary["better"].map({"lower": -1, "higher": 1}).to_numpy()[:, None]
+    return compare(summary.assign(method="a", operator="a"), list(map(Runs.of, gains)), gains)
+
+
 def test_comparisons_stay_within_a_task_and_know_which_way_is_better():
     summary = summary_of(["car", "pole", "car", "pole"], ["lower", "higher"] * 2)
-    table = compare(summary, np.array([[1.0, 2], [1, 2], [4, 7], [4, 7]]))
+    table = compared(summary, np.array([[1.0, 2], [1, 2], [4, 7], [4, 7]]))
     assert table[["setting", "versus"]].to_numpy().tolist() == [["0", "2"], ["1", "3"]]
     assert table["difference"].tolist() == [-4, -4]
     assert table["probability_of_improvement"].tolist() == [1, 0]
@@ -74,12 +72,12 @@ def test_comparisons_stay_within_a_task_and_know_which_way_is_better():
 
 def test_a_large_study_is_compared_with_its_best():
     count = ALL_PAIRS_UP_TO + 1
-    table = compare(summary_of(["pole"] * count, "higher"), np.arange(2.0 * count).reshape(-1, 2))
+    table = compared(summary_of(["pole"] * count, "higher"), np.arange(2.0 * count).reshape(-1, 2))
     assert table["setting"].tolist() == [str(count - 1)] * (count - 1)
 
 
 @pytest.mark.parametrize("count", [ALL_PAIRS_UP_TO + 1, 864])
 def test_the_best_of_identical_settings_is_rarely_clearly_ahead(count):
     summary, random = summary_of(["pole"] * count, "higher"), np.random.default_rng(0)
-    tables = (compare(summary, random.normal(size=(count, SEEDS))) for _ in range(100))
-    assert np.mean([(table["family_ci_low"] > 0).any() for table in tables]) <= 0.05
+    tables = (compared(summary, random.normal(size=(count, SEEDS))) for _ in range(100))
+    assert np.mean([(table["verdict"] == "better").any() for table in tables]) <= 0.05

@@ -5,8 +5,8 @@ import yaml
 
 from rso.errors import RsoError
 from rso.studies.layers import Layer
-from rso.studies.loading import default_layer, plan_of
 from rso.studies.reading import as_typed, read_text
+from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT, setting
 
 
@@ -49,7 +49,10 @@ def test_the_orchard_and_operators_are_adjusted_key_by_key(plan):
         b="orchard: {gamma: 0.5}\noperators: {short: {beta: 0.3}, soft: {params: {floor: -5}}}",
     ).config
     assert (config.orchard.alpha, config.orchard.gamma) == (0.01, 0.5)
-    assert (config.operators["short"].target, str(config.operators["short"].beta)) == ("rso", "0.3")
+    assert (config.operators["short"].target, str(*config.operators["short"].beta)) == (
+        "rso",
+        "0.3",
+    )
     assert config.operators["soft"].params == {"tau": [2], "floor": [-5]}
 
 

@@ -11,7 +11,8 @@ import yaml
 
 from rso.commands.schema import tables
 from rso.errors import RsoError
-from rso.studies.config import Config, Orchard, Study, validate
+from rso.papers.config import Config, Orchard, Study
+from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 from tests.helpers import ROOT, setting, settings
 
@@ -40,7 +41,10 @@ def folders(found):
         ("environment_kwargs: {max_episode_steps: 300}", "max_steps: 300"),
         ("{learner: Tile Coding, tiles: 8x8, lambda: 0, double: no}", "learner: tile_coding"),
         ("{operator: rso, beta: {uniform: [1, '1.0']}}", "{operator: rso, beta: 1}"),
-        ("{protocol: printed, gap_term: outside, initial_q: 0, terminal: zero}", "{}"),
+        (
+            "{protocol: printed, gap_term: outside, initial_q: 0, terminal: zero, operator: rso}",
+            "operator: rso",
+        ),
     ],
 )
 def test_other_spellings_give_the_same_trials(text, clean):
@@ -117,12 +121,10 @@ def test_a_study_needs_only_its_operator():
     assert expected.items() <= keys.items()
 
 
-def test_keys_that_do_not_apply_never_multiply_trials():
-    swept = {"epsilon": [0.1, 0.2], "bins": [5, 6], "operator": ["bellman", "rso"]}
-    assert len(settings(learner="reinforce", baseline_alpha=[0.1, 0.2], **swept)) == 1
+def test_a_key_that_applies_to_some_settings_does_not_multiply_the_others():
     assert len(settings(learner=["reinforce", "q_learning"], baseline=[False, True])) == 3
-    assert len(set(folders(settings(gap_term=["inside", "outside"], beta=[0, 1])))) == 1
-    assert len(settings(environment="Taxi-v4", bins=[5, 6], alpha_power=[0.5, 1])) == 1
+    assert len(settings(operator=["bellman", "rso"], beta=[0, 1])) == 3
+    assert len(settings(environment=["Taxi-v4", "CartPole-v1"], bins=[5, 6])) == 3
 
 
 @pytest.mark.parametrize(
@@ -178,14 +180,14 @@ SHIPPED = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 
 
 def test_the_paper_has_27_settings():
-    config = validate(SHIPPED)
+    config = validate(SHIPPED, Config)
     studies = ("defaults", "decay", "exploration", "sweep")
     assert len({each.folder for name in studies for each in Expansion(config).settings(name)}) == 27
 
 
 def test_follow_ups_never_see_an_earlier_seed():
-    config = validate(SHIPPED)
-    rounds = [Expansion(config).seeds(name) for name in ("tuning", "tuning_shortlist", "tuned")]
+    config = validate(SHIPPED, Config)
+    rounds = [config.seeds_of(name) for name in ("tuning", "tuning_shortlist", "tuned")]
     assert len(set().union(*rounds)) == sum(map(len, rounds))
     with pytest.raises(RsoError, match="circle"):
         validate({"studies": {"a": {"best_of": "b"}, "b": {"best_of": "a"}}})

@@ -13,7 +13,7 @@ SMALL = {
     "trials_per_job": 1000,
     "studies": {
         "tuning": {"epsilon": [0.1, 0.3], "gamma": 1, "alpha_decay": 1, "bins": 12, "seeds": 2},
-        "tuned": {"seeds": 3},
+        "tuned": {"seeds": 4},
         "reinforce": {"alpha": [0.001, 0.01]},
     },
 }
@@ -29,20 +29,17 @@ def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
     assert "fails to learn MountainCar-v0" in page
     assert "cannot be set against published scores" in page
 
-    tuned = folder.read("tuned.csv").set_index("operator")
-    shortlist = folder.read("studies/tuning_shortlist/summary.csv")
-    winners = shortlist.loc[shortlist.groupby("operator")["score"].idxmin()].set_index("operator")
-    keys = ["epsilon", "epsilon_decay", "alpha"]
-    assert tuned[keys].sort_index().equals(winners[keys])
+    shortlist = folder.read("studies/tuned/replays.csv")
+    assert set(shortlist["replayed_on"]) == {2}
     rounds = ("tuning", "tuning_shortlist", "tuned")
     seeds = [set(folder.read(f"studies/{name}/scores.csv")["seed"]) for name in rounds]
-    assert seeds == [{0, 1}, {2, 3}, {4, 5, 6}]
+    assert seeds == [{0, 1}, {2, 3}, {4, 5, 6, 7}]
     assert "Nothing to be done" in folder.run("extended")
 
     # A follow-up's trial is lost, and the search changes under it.
-    next(path for path in folder.trials() if path.name == "seed6.csv").unlink()
+    (lost := next(path for path in folder.trials() if path.name == "seed6.csv")).unlink()
     folder.run("results/tuned.csv")
-    assert sum(path.name == "seed6.csv" for path in folder.trials()) == 4
+    assert lost.exists()
     folder.edit("mine.yaml", "gamma: 1", "gamma: 0.95")
     folder.run("results/tuned.csv")
     assert set(folder.read("tuned.csv")["gamma"]) == {0.95}

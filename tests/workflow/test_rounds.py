@@ -1,8 +1,10 @@
 """Verdicts through the real workflow: rounds of seeds, follow-ups, and every output of a study."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import rso
 from tests.helpers import PACKED, Folder
 
 VERDICTS = "results/studies/mine/verdicts.csv"
@@ -25,9 +27,9 @@ CONFIG = """
         train_episodes: 300
         test_episodes: 10
         versus: bellman
-        margin: 0.01
-        seeds: 12
-        max_seeds: 30
+        margin: 50
+        seeds: 8
+        max_seeds: 35
 """
 
 
@@ -47,9 +49,9 @@ def test_only_undecided_comparisons_get_seeds_however_the_run_goes(tmp_path):
     folder.run(VERDICTS, *PACKED)
     verdicts = folder.read("studies/mine/verdicts.csv").set_index("operator")
     assert verdicts.loc[["twin", "explosive"], "verdict"].tolist() == ["equivalent", "worse"]
-    assert verdicts["seeds"].max() == 30
-    assert seeds_of(folder) == {"bellman": 30, **verdicts["seeds"]}
-    assert seeds_of(folder)["twin"] == 12
+    assert verdicts["seeds"].max() == 32
+    assert seeds_of(folder) == {"bellman": 32, **verdicts["seeds"]}
+    assert seeds_of(folder)["twin"] < 32
     assert len(folder.trials()) == sum(seeds_of(folder).values())
     assert "Nothing to be done" in folder.run(VERDICTS)
     assert "Every trial is needed" in folder.rso("clean")
@@ -62,9 +64,9 @@ def test_only_undecided_comparisons_get_seeds_however_the_run_goes(tmp_path):
     assert other.contents() == folder.contents()
 
     # Seeds that lie on disk from before do not count once they are no longer asked for.
-    folder.edit("mine.yaml", "margin: 0.01", "margin: 1000")
+    folder.edit("mine.yaml", "margin: 50", "margin: 1000")
     folder.run(VERDICTS, *PACKED)
-    assert set(seeds_of(folder).values()) == {12}
+    assert seeds_of(folder)["twin"] == seeds_of(folder)["consistent"] == 8
 
 
 def test_a_follow_up_with_changed_keys_gets_every_output(tmp_path):
@@ -95,13 +97,14 @@ def test_a_follow_up_with_changed_keys_gets_every_output(tmp_path):
     assert summary.groupby("operator")["alpha"].nunique().to_dict() == {
         "bellman": 1,
         "consistent": 1,
+        "explosive": 1,
     }
     assert set(summary["train_episodes"]) == {60}
     trial = pd.read_csv(folder / "results/trials" / summary["folder"][0] / "seed1.csv")
     assert summary["area"][0] == pytest.approx(trial.query("phase == 'train'")["return"].mean())
     page = (built / "report.html").read_text()
     for words in (
-        "A &lt;b&gt; &amp; co is undecided",
+        "A &lt;b&gt; &amp; co cannot be judged",
         "60 episodes",
         "α\u00a0=\u00a00.",
         "explosive diverged at",
@@ -121,3 +124,35 @@ def test_a_missing_or_swept_baseline_is_refused_before_any_trial(folder, keys, m
     assert message in output
     assert "Traceback" not in output
     assert not folder.trials()
+
+
+def test_a_replayed_search_stops_early_is_announced_whole_and_is_judged_as_by_rso_judge(tmp_path):
+    config = """
+        studies:
+          search:
+            environment: CartPole-v1
+            operator: [bellman, advantage]
+            gamma: [0, 0.9, 0.99]
+            train_episodes: 150
+            test_episodes: 5
+            seeds: 3
+          mine: {best_of: search, versus: bellman, seeds: 24}
+    """
+    folder = study_in(tmp_path, config)
+    output = folder.run(VERDICTS, *PACKED)
+    assert "120 of 120 trials are missing" in output and "at most 24 more trials follow" in output
+    tried = folder.read("studies/mine/looks/2/scores.csv")
+    assert set(tried["seed"]) == set(range(3, 27))
+    assert set(tried.groupby("folder").size()) == {20, 24}
+    summary, ours = (folder.read(f"studies/mine/{name}.csv") for name in ("summary", "verdicts"))
+    best = tried.groupby(["operator", "gamma"])["score"].mean().groupby("operator").idxmax()
+    assert set(zip(summary["operator"], summary["gamma"], strict=True)) == set(best)
+    assert np.diff(summary["tuned_score"]) == pytest.approx(ours["difference"])
+
+    runs = tried[["operator", "environment", "seed", "score", "gamma"]]
+    roles = {"method": "operator", "task": "environment"}
+    theirs = rso.judge(runs, versus="bellman", tune_on=3, floor=ours["floor"].item(), columns=roles)
+    columns = ["verdict", "difference", "ci_low", "ci_high", "seeds"]
+    assert theirs.verdicts[columns].iloc[0].tolist() == pytest.approx(
+        ours[columns].iloc[0].tolist()
+    )

@@ -7,10 +7,13 @@ from rso.workflow import process
 process.prepare()
 
 from rso.leaderboard import entries
+from rso.papers.replication.published import Published
+from rso.papers.tutorial.trajectory import read_episodes
 from rso.workflow.internals import attach, caller, refusing
+from rso.workflow.study_rules import StudyRules
 
 RUN = attach(workflow, config)
-PUBLISHED = RUN.data_file("config/published.csv")
+STUDY = StudyRules(RUN)
 
 # `compute` runs a function on the job's thread. `analyse` hands it to a second process, which
 # does one thing at a time, so a rule that uses it must ask for `analysts=1`.
@@ -34,24 +37,38 @@ def figure(stem, category, caption=None):
     return {"png": report(f"{stem}.png", caption, category), "pdf": f"{stem}.pdf"}
 
 
-def asking(question):
-    """A function of a rule's wildcards. It may refuse, and then the run ends with its message."""
-    return refusing()(lambda wildcards: question(**wildcards))
+def by_wildcards(function):
+    """An input or params function. If it refuses, the run ends with its message alone."""
+    return refusing()(lambda wildcards: function(**wildcards))
+
+
+def data_file(name, read):
+    """A file that users edit. It is read now, so that a fault in it stops the run before any job."""
+
+    def checked(**wildcards):
+        read(path := RUN.data_file(name))
+        return path
+
+    return by_wildcards(checked)
+
+
+PUBLISHED = data_file("config/published.csv", Published)
 
 
 def of_the_board(name):
     """A file of each study on the leaderboard."""
-    return asking(
+    return by_wildcards(
         lambda: [f"results/studies/{study}/{name}" for study in entries.searches(RUN.config)]
     )
 
 
 @refusing()
 def unfinished_trials(wildcards):
-    """What a study's trials wait for at a look. Without one in the path, it is the last."""
-    study = wildcards.study
-    decisions = list(checkpoints.choose.get(study=study).output) if RUN.parent(study) else []
-    look = int(wildcards.get("look", RUN.last_look(study)))
-    if look > 1:
-        decisions.append(checkpoints.look.get(study=study, look=look - 1).output.next_seeds)
+    """What a study's trials of a round wait for. Without one in the path, those of its summary."""
+    study, look = wildcards.study, int(wildcards.get("look", 0)) or None
+    follow_ups = STUDY.choices_behind(study, look)
+    RUN.backlog.wanted.add(study)
+    decisions = [checkpoints.choose.get(study=each).output.chosen for each in follow_ups]
+    if before := (look or STUDY.last_round(study)) - 1:
+        decisions.append(checkpoints.look.get(study=study, look=before).output.next_seeds)
     return [*decisions, *RUN.unfinished(study, look)]

@@ -27,7 +27,7 @@ rule theory:
 rule orchard:
     """The tutorial's worked example, once for each choice of features."""
     input:
-        trajectories=asking(RUN.orchard_file),
+        trajectories=data_file("config/orchard.csv", read_episodes),
     output:
         action="results/reinforce/orchard.csv",
         state="results/reinforce/orchard_state.csv",
@@ -38,7 +38,7 @@ rule orchard:
     resources:
         analysts=1,
     params:
-        alpha=asking(lambda: RUN.config.orchard.alpha),
-        gamma=asking(lambda: RUN.config.orchard.gamma),
+        alpha=by_wildcards(lambda: RUN.config.orchard.alpha),
+        gamma=by_wildcards(lambda: RUN.config.orchard.gamma),
     run:
         analyse("rso.papers.tutorial.orchard:write", log, input, output, params)

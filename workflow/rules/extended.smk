@@ -43,9 +43,9 @@ rule question:
     resources:
         analysts=1,
     params:
-        looks=asking(lambda name: RUN.plan.expansion.looks("open_claims") * (name == "claims")),
+        looks=by_wildcards(lambda name: RUN.config.looks("open_claims") if name == "claims" else []),
     run:
-        settings = RUN.settings(*QUESTIONS[wildcards.name])
+        settings = STUDY.settings(*QUESTIONS[wildcards.name])
         function = "rso.papers.extended.answer:write"
         analyse(function, log, input, output, wildcards, params, settings=settings)
 

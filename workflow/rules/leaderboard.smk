@@ -9,7 +9,7 @@ rule leaderboard_check:
     priority: 1  # so that an operator that cannot run stops the run early
     localrule: True
     params:
-        made_from=asking(lambda operator: entries.fingerprints(RUN.plan, operator)),
+        made_from=by_wildcards(lambda operator: entries.fingerprints(RUN.plan, operator)),
     run:
         operators = entries.operators(RUN.plan)[wildcards.operator]
         compute("rso.leaderboard.checks:write", log, output, operators=operators)
@@ -17,24 +17,28 @@ rule leaderboard_check:
 
 rule leaderboard_table:
     input:
-        of_the_board("verdicts.csv"),
+        of_the_board("replays.csv"),
         summaries=of_the_board("summary.csv"),
-        searches=asking(lambda: summaries(*entries.searches(RUN.config).values())),
-        checks=asking(
+        searches=by_wildcards(lambda: summaries(*entries.searches(RUN.config).values())),
+        checks=by_wildcards(
             lambda: expand(
                 rules.leaderboard_check.output.table, operator=entries.operators(RUN.plan)
             )
         ),
     output:
         table="results/leaderboard.csv",
+        ranking="results/leaderboard/standings.csv",
     log:
         "logs/leaderboard_table.log",
     localrule: True
     resources:
         analysts=1,
     params:
-        versus=asking(lambda: entries.versus(RUN.config)),
-        names=asking(lambda: RUN.config.names),
+        versus=by_wildcards(lambda: entries.versus(RUN.config)),
+        terms=by_wildcards(
+            lambda: {name: STUDY.terms(name) for name in entries.searches(RUN.config)}
+        ),
+        names=by_wildcards(lambda: RUN.config.names),
     run:
         variations = entries.variations(RUN.plan)
         analyse(
@@ -46,15 +50,16 @@ rule leaderboard:
     """Tune every operator equally, and judge it against Bellman: in a table, with tiles, in DQN."""
     input:
         of_the_board("scores.csv"),
+        of_the_board("replays.csv"),
         of_the_board("table.tex"),
         summaries=of_the_board("summary.csv"),
-        searches=asking(lambda: summaries(*entries.searches(RUN.config).values())),
+        searches=by_wildcards(lambda: summaries(*entries.searches(RUN.config).values())),
         table="results/leaderboard.csv",
+        ranking="results/leaderboard/standings.csv",
     output:
         **figure("results/leaderboard", "Leaderboard"),
         page="results/leaderboard.html",
         tex="results/leaderboard.tex",
-        ranking="results/leaderboard/standings.csv",
         comparisons="results/leaderboard/questions.csv",
         text="results/leaderboard/answer.json",
     log:
@@ -63,7 +68,7 @@ rule leaderboard:
     resources:
         analysts=1,
     params:
-        background=asking(lambda: entries.background(RUN.plan)),
+        background=by_wildcards(lambda: entries.background(RUN.plan)),
     run:
         analyse("rso.leaderboard.page:write", log, input, output, params.background)
 

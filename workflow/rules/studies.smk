@@ -9,6 +9,7 @@ wildcard_constraints:
 rule summarise:
     input:
         unfinished_trials,
+        unpack(by_wildcards(STUDY.replays)),
     output:
         summary=report("results/studies/{study}/summary.csv", "../report/summary.rst", "Studies"),
         scores="results/studies/{study}/scores.csv",
@@ -23,24 +24,18 @@ rule summarise:
         analysts=1,
     params:
         trials_of="{study}",
-        scale=asking(lambda study: RUN.config.scale),
-        names=asking(lambda study: RUN.config.names),
+        shown=by_wildcards(STUDY.presentation),
     run:
         trials = RUN.finished(wildcards.study)
         analyse(
-            "rso.reports.summary:write",
-            log,
-            output,
-            trials=trials,
-            scale=params.scale,
-            names=params.names,
+            "rso.reports.summary:write", log, input, output, trials=trials, shown=params.shown
         )
 
 
 checkpoint choose:
-    """The settings that a follow-up takes from its parent."""
+    """The settings that a follow-up takes from its parent, or recommends after replaying it."""
     input:
-        unpack(asking(RUN.inputs_of_choice)),
+        unpack(by_wildcards(STUDY.inputs_of_choice)),
     output:
         chosen="results/studies/{study}/chosen.csv",
     log:
@@ -50,7 +45,7 @@ checkpoint choose:
     resources:
         analysts=1,
     params:
-        chooser=asking(RUN.chooser),
+        chooser=by_wildcards(STUDY.chooser),
     run:
         function, arguments = params.chooser
         analyse(function, log, input, output, **arguments)
@@ -59,7 +54,7 @@ checkpoint choose:
 rule curves:
     input:
         details("{study}"),
-        unpack(asking(RUN.yardsticks)),
+        unpack(by_wildcards(STUDY.yardsticks)),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/curves", "Studies"),
@@ -76,7 +71,7 @@ rule curves:
 rule curves_by_steps:
     input:
         details("{study}"),
-        unpack(asking(RUN.yardsticks)),
+        unpack(by_wildcards(STUDY.yardsticks)),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/curves_by_steps", "Studies", caption="curves"),
@@ -106,5 +101,5 @@ rule planes:
             log,
             input,
             output,
-            settings=RUN.settings(wildcards.study),
+            settings=STUDY.settings(wildcards.study),
         )

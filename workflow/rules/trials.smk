@@ -6,12 +6,12 @@ from rso.workflow import cost
 rule trial:
     """One (operator, hyperparameters, seed)."""
     input:
-        asking(RUN.eldest_sibling),
+        by_wildcards(RUN.eldest_sibling),
     output:
         "results/trials/{folder}/seed{seed,[0-9]+}.csv",
     log:
         "logs/trials/{folder}/seed{seed}.log",
-    priority: asking(RUN.priority)
+    priority: by_wildcards(RUN.priority)
     resources:
         runtime=lambda wildcards, attempt: cost.minutes([RUN.plan.trial(**wildcards)], attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes([RUN.plan.trial(**wildcards)], attempt),

@@ -15,18 +15,19 @@ rule scores_so_far:
         analysts=1,
     params:
         trials_of="{study}",
-        scale=asking(lambda study, look: RUN.config.scale),
+        shown=by_wildcards(STUDY.presentation),
     run:
         trials = RUN.finished(wildcards.study, int(wildcards.look))
-        function = "rso.reports.summary:write_scores"
-        analyse(function, log, output, trials=trials, scale=params.scale, names={})
+        analyse(
+            "rso.reports.summary:write_scores", log, output, trials=trials, shown=params.shown
+        )
 
 
 checkpoint look:
     """How many seeds each setting gets in the next round."""
     input:
         rules.scores_so_far.output.scores,
-        unpack(asking(lambda study, look: RUN.inputs_of_referee(study))),
+        unpack(by_wildcards(STUDY.inputs_of_look)),
         summary=rules.scores_so_far.output.summary,
     output:
         next_seeds="results/studies/{study}/looks/{look}/next.csv",
@@ -36,33 +37,64 @@ checkpoint look:
     resources:
         analysts=1,
     params:
-        referee=asking(lambda study, look: RUN.referee(study)),
+        look=by_wildcards(STUDY.look),
     run:
-        function, arguments = params.referee
-        analyse(function, log, input, output, **arguments, **RUN.pairs(wildcards.study))
+        arguments = {name: params.look[name] for name in ("terms", "seeds")}
+        arguments |= STUDY.compared(wildcards.study)
+        analyse(params.look["function"], log, input, output, **arguments)
+
+
+rule replay:
+    """Each method's tuned score, from many replays of the search on the follow-up's seeds."""
+    input:
+        by_wildcards(
+            lambda study: STUDY.tried(study)["summary"].replace("summary.csv", "scores.csv")
+        ),
+        unpack(by_wildcards(STUDY.tried)),
+    output:
+        replays="results/studies/{study}/replays.csv",
+    log:
+        "logs/studies/{study}/replay.log",
+    priority: 1
+    localrule: True
+    resources:
+        analysts=1,
+    params:
+        tuning=by_wildcards(STUDY.tuning),
+        looks=by_wildcards(lambda study: RUN.config.looks(study)),
+    run:
+        search = RUN.plan.search(wildcards.study)
+        analyse(
+            "rso.reports.replays:write", log, input, output, search=search, looks=params.looks
+        )
 
 
 rule verdicts:
     input:
+        by_wildcards(lambda study: list(STUDY.replays(study).values())),
         details("{study}"),
         summary="results/studies/{study}/summary.csv",
     output:
         verdicts=report("results/studies/{study}/verdicts.csv", "../report/verdicts.rst", "Studies"),
+        overall="results/studies/{study}/overall.csv",
     log:
         "logs/studies/{study}/verdicts.log",
     localrule: True
     resources:
         analysts=1,
     params:
-        terms=asking(RUN.terms),
+        versus=by_wildcards(STUDY.versus),
+        terms=by_wildcards(STUDY.terms),
     run:
-        pairs = RUN.pairs(wildcards.study)
-        analyse("rso.reports.verdicts:write", log, input, output, params.terms, pairs)
+        pairs = RUN.plan.pairs(wildcards.study)
+        analyse(
+            "rso.reports.verdicts:write", log, input, output, pairs=pairs, terms=params.terms
+        )
 
 
 rule effects:
     input:
-        unpack(asking(RUN.verdicts)),
+        unpack(by_wildcards(STUDY.verdicts)),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/effects", "Studies"),
@@ -77,7 +109,7 @@ rule effects:
 
 rule study_table:
     input:
-        unpack(asking(RUN.verdicts)),
+        unpack(by_wildcards(STUDY.verdicts)),
         summary="results/studies/{study}/summary.csv",
     output:
         table="results/studies/{study}/table.tex",
@@ -93,6 +125,8 @@ rule study_table:
 rule aggregate:
     input:
         details("{study}"),
+        by_wildcards(lambda study: STUDY.search(study).replace("summary.csv", "scores.csv")),
+        search=by_wildcards(STUDY.search),
         summary="results/studies/{study}/summary.csv",
     output:
         **figure("results/studies/{study}/aggregate", "Studies"),
@@ -103,7 +137,7 @@ rule aggregate:
     resources:
         analysts=1,
     params:
-        references=asking(lambda study: RUN.config.reference_scores),
+        references=by_wildcards(lambda study: RUN.config.reference_scores),
     run:
         analyse("rso.reports.aggregate:write", log, input, output, params)
 
@@ -111,7 +145,7 @@ rule aggregate:
 rule sensitivity:
     """A follow-up shows that of its search."""
     input:
-        search=asking(RUN.search),
+        search=by_wildcards(STUDY.search),
     output:
         **figure("results/studies/{study}/sensitivity", "Studies"),
         sensitivity="results/studies/{study}/sensitivity.csv",
@@ -126,7 +160,7 @@ rule sensitivity:
 
 rule tuning:
     input:
-        search=asking(RUN.search),
+        search=by_wildcards(STUDY.search),
     output:
         tuning="results/studies/{study}/tuning.csv",
     log:
@@ -142,14 +176,12 @@ rule study_report:
     input:
         details("{study}"),
         rules.study_table.output,
-        unpack(asking(RUN.verdicts)),
+        rules.tuning.output,
+        unpack(by_wildcards(STUDY.inputs_of_page)),
         summary="results/studies/{study}/summary.csv",
-        search=asking(RUN.search),
-        comparisons="results/studies/{study}/comparisons.csv",
+        search=by_wildcards(STUDY.search),
         aggregate=rules.aggregate.output.aggregate,
-        tuning=rules.tuning.output.tuning,
         effects=rules.effects.output.png,
-        curves=asking(RUN.fairest_curves),
         profile=rules.aggregate.output.png,
         sensitivity=rules.sensitivity.output.png,
     output:
@@ -160,6 +192,6 @@ rule study_report:
     resources:
         analysts=1,
     params:
-        history=asking(RUN.history),
+        tuning=by_wildcards(STUDY.tuning),
     run:
-        analyse("rso.reports.pages.study_page:write", log, input, output, params.history)
+        analyse("rso.reports.pages.study_page:write", log, input, output, params.tuning)

@@ -5,47 +5,40 @@ from functools import partial
 
 import pandas as pd
 
-from rso.papers.extended.answer import Answer, Evidence
+from rso.papers.extended.answer import Evidence
 from rso.papers.replication.closest import distances, original_scores
 from rso.reports import effects
+from rso.reports.finding import Finding
 from rso.reports.labels import SEARCHED, describe
 from rso.reports.study import Summarised
+from rso.reports.verdicts import cells
 from rso.reports.wording import counted, listing, number, some_of
-from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE, Design, judge_against_published
+from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE
 
 AGREES, DIFFERS, OPEN = "agrees", "differs", "open"
+_VERDICTS = {EQUIVALENT: AGREES, BETTER: DIFFERS, WORSE: DIFFERS}
 
 
 def against_original(study: Summarised, evidence: Evidence, keys: Sequence[str]) -> pd.DataFrame:
-    """Rows for `effects.draw`: a panel for each operator, with the closest setting first."""
-    original, trials = (
-        original_scores(evidence.published.table),
-        evidence.published.defaults[0]["trials"],
+    """Give rows for `effects.draw`: a panel for each operator, with the closest setting first."""
+    original = original_scores(evidence.published.table)
+    settings = distances(study.summary, original).to_dict("records")
+    pairs = [(study.runs(row["folder"]), original[row["operator"]]) for row in settings]
+    return pd.DataFrame(
+        {
+            "panel": f"{row['method']}, against {original[row['operator']]:.2f}",
+            "label": ", ".join(describe(row, keys)),
+            **cells(found, "gain"),
+            "verdict": _VERDICTS.get(found.verdict, OPEN),
+            **{key: row[key] for key in ("operator", "score", "distance")},
+            "axis": "Steps saved against the original's score",
+        }
+        for row, found in zip(settings, evidence.published.against(pairs), strict=True)
     )
-    settings, rows = distances(study.summary, original), []
-    for row in settings.to_dict("records"):
-        scores, published = study.by_seed(row["folder"]), original[row["operator"]]
-        found = judge_against_published(
-            scores, published, trials, Design([len(scores)], len(settings))
-        )
-        rows.append(
-            {
-                "panel": f"{row['method']}, against {published:.2f}",
-                "label": ", ".join(describe(row, keys)),
-            }
-            | {
-                "verdict": {EQUIVALENT: AGREES, BETTER: DIFFERS, WORSE: DIFFERS}.get(
-                    found.verdict, OPEN
-                )
-            }
-            | found.gain._asdict()
-            | {key: row[key] for key in ("operator", "score", "distance")}
-        )
-    return pd.DataFrame(rows).assign(axis="Our steps less the original's")
 
 
 def agreeing(table: pd.DataFrame) -> list[str]:
-    """The settings that give all of the original's scores."""
+    """List the settings that give all of the original's scores."""
     agrees = (table["verdict"] == AGREES).groupby(table["label"], sort=False).all()
     return list(agrees.index[agrees])
 
@@ -55,14 +48,14 @@ def closest(table: pd.DataFrame) -> str:
     return f"The closest is {rows['label'].iloc[0]}, with {listing(map(number, rows['score']))}."
 
 
-def answer(evidence: Evidence) -> Answer:
+def answer(evidence: Evidence) -> Finding:
     search, confirmed = evidence.studies["tuning"], evidence.studies["original_candidates"]
     original = original_scores(evidence.published.table)
     table = against_original(confirmed, evidence, SEARCHED)
     found, count = agreeing(table), table["label"].nunique()
     searched = distances(search.summary, original)["candidate"].nunique()
     trials = evidence.published.defaults[0]["trials"]
-    findings = [
+    sentences = [
         f"Other hyperparameters {'can explain it' if found else 'are not shown to explain it'}: on "
         f"fresh seeds, we get all three scores from {some_of(len(found), count, 'candidate')}.",
         f"{closest(table)} It was picked on these seeds, so luck may have helped it.",
@@ -74,4 +67,4 @@ def answer(evidence: Evidence) -> Answer:
     question = f"Why did the original score {listing(f'{score:.2f}' for score in original)}?"
     caption = "The candidates on fresh seeds, closest first."
     exhibit = effects.exhibit(table, caption, "Operator", "Candidate")
-    return Answer(question, findings, partial(effects.draw, table), caption, table, exhibit)
+    return Finding(question, sentences, table, exhibit, caption, partial(effects.draw, table))

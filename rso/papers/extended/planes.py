@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from rso.papers.extended.answer import Answer, Evidence
+from rso.papers.extended.answer import Evidence
 from rso.reports import planes
-from rso.reports.pages.exhibit import Exhibit, interval, percent
-from rso.reports.wording import number
+from rso.reports.finding import Finding
+from rso.reports.pages.exhibit import Exhibit, percent
+from rso.reports.wording import interval, number
 
 
-def answer(evidence: Evidence) -> Answer:
+def answer(evidence: Evidence) -> Finding:
     study = evidence.studies["planes"]
     rows = study.summary.sort_values("gap", ascending=False, na_position="first").to_dict("records")
     widest, narrowest = (f"{row['method']}, at {number(row['gap'])}" for row in (rows[0], rows[-1]))
@@ -17,12 +18,12 @@ def answer(evidence: Evidence) -> Answer:
         ["Operator", "Action gap", "Score", "Timed out"],
         ([r["method"], number(r["gap"]), interval(r), percent(r["truncated"])] for r in rows),
     )
-    return Answer(
+    return Finding(
         "How wide is the action gap in practice?",
         [f"The mean gap is widest under {widest}. It is narrowest under {narrowest}."],
-        partial(planes.draw, study, evidence.settings),
-        "The table of each operator's first seed. White cells were never updated. Aliased cells "
-        "show the row that they share.",
         study.summary[["operator", "score", "ci_low", "ci_high", "gap", "truncated"]],
         exhibit,
+        "The table of each operator's first seed. White cells were never updated. Aliased cells "
+        "show the row that they share.",
+        partial(planes.draw, study, evidence.settings),
     )

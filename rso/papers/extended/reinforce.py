@@ -7,23 +7,24 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import softmax
 
-from rso.papers.extended.answer import Answer, Evidence
+from rso.papers.extended.answer import Evidence
 from rso.reports import style
-from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.finding import Finding
+from rso.reports.pages.exhibit import Exhibit, percent, plain
 from rso.reports.planes import kept_table
 from rso.reports.study import Summarised
-from rso.reports.wording import listing, some_of
-from rso.statistics.verdicts import BETTER, WORSE, judge_together
+from rso.reports.wording import interval, listing, tally
+from rso.statistics.verdicts import gain_over, judge_once
 
 CORRIDOR = "ShortCorridor-v0"
 BEST_CHANCE_OF_RIGHT = 2 - 2**0.5  # Sutton and Barto, example 13.1
 _NEVER_ARRIVES = 0.99  # the share of test episodes that hit the time limit
 
 
-def answer(evidence: Evidence) -> Answer:
+def answer(evidence: Evidence) -> Finding:
     study, confirmed = evidence.studies["reinforce"], evidence.studies["reinforce_confirmed"]
     winners = [row for _, row in confirmed.summary.iterrows()]
-    findings = [
+    sentences = [
         "At its best setting, on fresh seeds, it "
         + listing([_outcome(row) for row in winners])
         + ".",
@@ -31,17 +32,8 @@ def answer(evidence: Evidence) -> Answer:
         *(_corridor(confirmed, row) for row in winners if row["environment"] == CORRIDOR),
         *(_failure(confirmed, row) for row in winners if _fails(row)),
     ]
-    kept = [
-        "environment",
-        "alpha",
-        "gamma",
-        "baseline",
-        "score",
-        "ci_low",
-        "ci_high",
-        "better",
-        "truncated",
-    ]
+    kept = ["environment", "alpha", "gamma", "baseline"]
+    kept += ["score", "ci_low", "ci_high", "better", "truncated"]
     table = pd.concat(
         [confirmed.summary[kept].assign(seeds="fresh"), study.summary[kept].assign(seeds="search")]
     )
@@ -61,7 +53,7 @@ def answer(evidence: Evidence) -> Answer:
     )
     caption = "REINFORCE's test score by step size, with and without a learned baseline."
     draw = partial(_figure, study, evidence)
-    return Answer("What does REINFORCE learn?", findings, draw, caption, table, exhibit)
+    return Finding("What does REINFORCE learn?", sentences, table, exhibit, caption, draw)
 
 
 def _fails(row: pd.Series) -> bool:
@@ -75,16 +67,12 @@ def _outcome(row: pd.Series) -> str:
 
 
 def _baseline(study: Summarised) -> str:
-    pairs = {
-        row.folder: (
-            study.gains(row.folder),
-            study.gains(study.find(environment=row.environment, alpha=row.alpha, baseline=False)),
-        )
-        for row in study.where(baseline=True).itertuples()
-    }
-    verdicts = [found.verdict for found in judge_together(pairs).values()]
-    helps, hurts = some_of(verdicts.count(BETTER), len(pairs), "setting"), verdicts.count(WORSE)
-    return f"A learned baseline clearly helps in {helps}, and clearly hurts in {hurts or 'none'}."
+    gains = []
+    for row in study.where(baseline=True).itertuples():
+        without = study.find(environment=row.environment, alpha=row.alpha, baseline=False)
+        gains.append(gain_over(study.runs(row.folder), study.runs(str(without))))
+    count = tally((found.verdict for found in judge_once(gains)), "setting")
+    return f"Each setting with a learned baseline was judged against the same without. {count}"
 
 
 def _corridor(study: Summarised, row: pd.Series) -> str:
@@ -127,6 +115,6 @@ def _figure(study: Summarised, evidence: Evidence) -> Figure:
             axis.yaxis.set_major_formatter("{x:g}")
             axis.set_ylim(1.5 * rows["score"].min(), 0.8 * rows["score"].max())
         style.use_log_scale(axis, "x")
-        label = style.score_label(rows["better"].iloc[0])
+        label = style.score_label(rows.iloc[0])
         axis.set(title=environment, xlabel="Step size α", ylabel=label)
     return figure

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rso.papers.extended.answer import RSOS, Answer, Evidence
+from rso.papers.extended.answer import RSOS, Evidence
 from rso.reports import style
+from rso.reports.finding import Finding
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.wording import listing, number
 from rso.studies.naming import NAMES
@@ -35,7 +36,7 @@ def _signs(signs: pd.Series) -> str:
     return " and ".join(sign for sign in ("too high", "too low") if sign in found)
 
 
-def answer(evidence: Evidence) -> Answer:
+def answer(evidence: Evidence) -> Finding:
     checks = evidence.tables["theory"]
     table = _by_operator(checks)
     optimal = table["preserves_values"] & table["preserves_policy"]
@@ -43,7 +44,7 @@ def answer(evidence: Evidence) -> Answer:
     keeps, widening = optimal[RSOS].all(), widens[RSOS].all()
     problems = checks.groupby(["operator", "variation"])["instances"].sum().max()
     moved = table.drop(index=[*RSOS, CONTROL]).query("not preserves_values")
-    findings = [
+    sentences = [
         f"{'Yes' if keeps and widening else 'No'}: on {problems} small problems, RSO "
         f"{'keeps' if keeps else 'does not always keep'} the optimal values and policy, and it "
         f"{'widens' if widening else 'does not always widen'} the gap.",
@@ -75,7 +76,7 @@ def answer(evidence: Evidence) -> Answer:
     )
     question = "Does RSO preserve optimality and widen the gap?"
     caption = "The operators, applied exactly to finite MDPs."
-    return Answer(question, findings, partial(_figure, table), caption, checks, exhibit)
+    return Finding(question, sentences, checks, exhibit, caption, partial(_figure, table))
 
 
 def _figure(table: pd.DataFrame) -> Figure:

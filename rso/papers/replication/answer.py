@@ -3,12 +3,11 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rso.papers.replication.judging import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTED
-from rso.reports import effects, style
-from rso.reports.pages.exhibit import interval
+from rso.papers.replication.judging import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTED, VERDICTS
+from rso.reports import effects, style, wording
 from rso.reports.quick_look import scale_of
 from rso.reports.study import read_table
-from rso.reports.wording import listing, number, sentence, some_of
+from rso.reports.wording import interval, listing, number, some_of
 
 _PICTURED = {
     "At the defaults": ["beats_bellman", "beats_consistent"],
@@ -53,23 +52,18 @@ def _scores(rows: pd.DataFrame) -> str:
         )
         if verdict in counts
     ]
-    return f"We reproduce {agreeing}" + f"; {listing(rest)}" * bool(rest) + "."
+    return f"We reproduce {agreeing}; {listing(rest)}." if rest else f"We reproduce {agreeing}."
 
 
 def tally(claims: pd.DataFrame) -> str:
-    counts = claims["verdict"].value_counts()
-    parts = [
-        f"{counts[verdict]} {'is' if counts[verdict] == 1 else 'are'} {verdict}"
-        for verdict in (SUPPORTED, CONTRADICTED, INCONCLUSIVE, UNTESTED)
-        if verdict in counts
-    ]
-    return sentence(f"of the {len(claims)} claims, {listing(parts)}.")
+    return wording.tally(claims["verdict"], "claim", VERDICTS)
 
 
 def picture(claims: pd.DataFrame) -> Figure:
     """`claims` has a `panel` for each row."""
-    names = {"claim": "label", "effect": "mean", "ci_low": "low", "ci_high": "high"}
-    return effects.draw(claims.rename(columns=names).assign(axis="Steps in favour of the claim"))
+    return effects.draw(
+        claims.assign(label=claims["claim"], axis="Steps in favour of the claim"), "effect"
+    )
 
 
 def write_picture(claims: str, png: str, pdf: str) -> None:

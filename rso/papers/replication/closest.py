@@ -1,10 +1,13 @@
 """`closest_of`: the settings whose scores come closest to the original paper's."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from rso.errors import RsoError
+from rso.papers.replication.published import Published
 from rso.reports.selection import write_choice
-from rso.reports.study import Summarised, keys_of, read_table
+from rso.reports.study import Summarised, keys_of
 
 _OF_AN_OPERATOR = ("operator", "target", "beta", "gap_term")
 
@@ -30,9 +33,11 @@ def original_scores(published: pd.DataFrame) -> pd.Series:
     return published.set_index("operator")["original"].dropna()
 
 
-def write_closest(summary: str, published: str, chosen: str, keep: int) -> None:
-    study, original = Summarised(summary), original_scores(read_table(published))
-    rows = distances(study.summary, original)
+def write_closest(
+    summary: str, published: str, chosen: str, keep: int, by: str, among: Sequence[Sequence[str]]
+) -> None:
+    study, original = Summarised(summary), original_scores(Published(published).table)
+    rows = distances(study.rows.loc[list(dict.fromkeys(f for (f,) in among))], original)
     rows = rows[rows["candidate"].isin(rows["candidate"].unique()[:keep])]
     if rows.empty:
         raise RsoError(f"closest_of: {study.name} needs {', '.join(original.index)}")

@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 
 from rso.statistics.verdicts import BETTER, EQUIVALENT, WORSE
 
-ABOVE, BELOW, AGREES = BETTER, WORSE, EQUIVALENT  # a sum of steps is not better for being higher
+ABOVE, BELOW, AGREES = (
+    WORSE,
+    BETTER,
+    EQUIVALENT,
+)  # for a sum of steps, as fewer are better
 
 
 class Term(NamedTuple):

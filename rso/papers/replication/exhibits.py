@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.pages.exhibit import Exhibit, percent, plain
 from rso.reports.quick_look import COLUMN
 from rso.reports.study import read_table
-from rso.reports.wording import number
+from rso.reports.wording import interval, number
 from rso.studies.naming import name_of
 
 
@@ -95,7 +95,7 @@ def exhibits(tables: Mapping[str, pd.DataFrame]) -> dict[str, Exhibit]:
                     _setting(row),
                     interval(row),
                     percent(row["win_share"]),
-                    "yes" * row["published"],
+                    "yes" if row["published"] else "",
                 ]
                 for row in rows["selection"]
             ),

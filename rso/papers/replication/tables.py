@@ -102,13 +102,7 @@ def _beside(study: Summarised, published: Published, row: Mapping[str, Any]) -> 
     """Our score for a published row. `z` is its distance in standard errors of the difference."""
     score = estimate(study.by_seed(published.folder(study, row)))
     z = standard_errors_from(row["replication"], row["trials"], published.comparable(study, row))
-    return {
-        "score": score.mean,
-        "ci_low": score.low,
-        "ci_high": score.high,
-        "trials": score.seeds,
-        "z": z,
-    }
+    return score.columns("score") | {"trials": score.seeds, "z": z}
 
 
 _TABLES = {table.__name__: table for table in (table1, table2, table3, table4, selection)}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rso.statistics.estimates import margin
+from rso.statistics.estimates import half_width
 
 KEYS = ["figure", "operator", "double", "lambda", "alpha"]
 STANDARD_ERRORS = 3.5  # of the difference, as for the replication's scores
@@ -35,7 +35,7 @@ FIGURES: dict[str, tuple[str, Callable[[Episodes], np.ndarray]]] = {
 def measured(figure: str, keys: Mapping[str, Any], trials: Iterable[Episodes]) -> pd.DataFrame:
     """One setting's mean over seeds: in one row, or in one for each episode `at`."""
     values = np.stack([FIGURES[figure][1](episodes) for episodes in trials], axis=1)
-    mean, half = values.mean(axis=1), margin(values)
+    mean, half = values.mean(axis=1), half_width(values)
     found = {"at": np.arange(1.0, len(values) + 1) if len(values) > 1 else np.nan, "ours": mean}
     found |= {"ci_low": mean - half, "ci_high": mean + half, "seeds": values.shape[1]}
     setting = {"figure": figure} | {key: keys[key] for key in KEYS[1:]}

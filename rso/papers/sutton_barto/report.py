@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from rso import spreadsheet
+from rso.keys import as_word
 from rso.papers.sutton_barto import figures
 from rso.papers.sutton_barto.measures import FIGURES, STANDARD_ERRORS, beside, measured
 from rso.reports import style
 from rso.reports.pages import render
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.quick_look import write_table
-from rso.reports.study import by_name, read_table
+from rso.reports.study import by_name
 from rso.store import shelf
 from rso.store.trial import Trial
 from rso.store.trial_file import numbers_in
@@ -42,7 +44,7 @@ def write(
         for figure, (study, _) in FIGURES.items()
         for group in trials[study]
     ]
-    theirs = read_table(outside).astype({"lambda": float, "at": float, "runs": float})
+    theirs = read_outside(outside)
     compared = beside(ours, theirs)
     write_table(compared, table, scale)
     for png, pdf in zip(pngs, pdfs, strict=True):
@@ -66,6 +68,19 @@ def write(
         exhibit=exhibit,
         standard_errors=STANDARD_ERRORS,
     )
+
+
+def read_outside(path: str) -> pd.DataFrame:
+    words, numbers = ["figure", "operator", "double"], ["lambda", "alpha", "value"]
+    optional = ["at", "runs", "sd", "rounding"]
+    sheet = spreadsheet.read(path, [*words, "source", *numbers, *optional])
+    columns = {name: sheet.cells[name].map(as_word) for name in words}
+    is_exact = sheet.cells["runs"].str.lower() == "inf"
+    sheet.cells.loc[is_exact, "runs"] = ""
+    columns |= {name: sheet.numbers(name, name in optional) for name in [*numbers, *optional]}
+    columns["runs"] = columns["runs"].mask(is_exact, float("inf"))
+    table = sheet.cells.assign(**columns).reset_index(drop=True)
+    return table.assign(double=table["double"].isin(["true", "yes", "1"]))
 
 
 def answer(compared: pd.DataFrame, scale: float) -> str:

@@ -1,12 +1,12 @@
 """A table of text, ready for a page or for LaTeX, and the formats of its cells."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from rso.keys import text_of
-from rso.reports.wording import number, span
+from rso.reports.wording import Row, number
 
 
 class Exhibit(NamedTuple):
@@ -18,6 +18,16 @@ class Exhibit(NamedTuple):
     def of(cls, caption: str, header: list[str], rows: Iterable[Iterable[str]]) -> Self:
         return cls(caption, header, [list(row) for row in rows])
 
+    @classmethod
+    def of_rows(
+        cls, caption: str, rows: pd.DataFrame, columns: Mapping[str, Callable[[Row], str]]
+    ) -> Self:
+        """Make each cell from its row, by its column's function. Empty columns are left out."""
+        records = rows.to_dict("records")
+        cells = {name: list(map(cell, records)) for name, cell in columns.items()}
+        cells = {name: column for name, column in cells.items() if any(column)}
+        return cls.of(caption, list(cells), zip(*cells.values(), strict=True))
+
 
 def plain(value: Any) -> str:
     if pd.isna(value):
@@ -25,11 +35,9 @@ def plain(value: Any) -> str:
     return text_of(value).replace("-", "−") if isinstance(value, float) else str(value)
 
 
+def known(value: float) -> str:
+    return "" if pd.isna(value) else number(value)
+
+
 def percent(share: float) -> str:
     return "" if pd.isna(share) else f"{share:.0%}"
-
-
-def interval(row: Mapping[str, Any], mean: str = "score", prefix: str = "") -> str:
-    if pd.isna(row[mean]):
-        return ""
-    return f"{number(row[mean])} ({span(row[f'{prefix}ci_low'], row[f'{prefix}ci_high'])})"

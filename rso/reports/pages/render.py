@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from rso.reports.pages.exhibit import Exhibit, interval, percent, plain
+from rso.reports.pages.exhibit import Exhibit, percent, plain
 from rso.reports.quick_look import notice
 from rso.reports.study import Summarised
-from rso.reports.wording import listing, number
+from rso.reports.wording import interval, listing, number
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent, Path(__file__).parents[2]]),
@@ -35,11 +35,19 @@ _FILTERS: dict[str, Any] = {
 _TEMPLATES.filters.update(_FILTERS)
 
 
-def page(template: str, path: str, studies: Collection[Summarised], **values: Any) -> None:
+def page(template: str, path: str | Path, studies: Collection[Summarised], **values: Any) -> None:
+    """Write a page. `studies` are those whose trial files it was computed from, if any."""
+    provenance = _provenance(studies) if studies else None
+    mark = notice(min((study.scale for study in studies), default=1))
+    html = _TEMPLATES.get_template(template).render(provenance=provenance, notice=mark, **values)
+    Path(path).write_text(html, encoding="utf-8")
+
+
+def _provenance(studies: Collection[Summarised]) -> dict[str, Any]:
     settings = pd.concat(study.summary for study in studies)
     trials = pd.concat(study.scores["seed"].reset_index() for study in studies).drop_duplicates()
     made_with = {part for text in settings["made_with"] for part in text.split("; ")}
-    provenance = {
+    return {
         "trials": len(trials),
         "settings": settings["folder"].nunique(),
         "made_with": sorted(made_with),
@@ -50,9 +58,6 @@ def page(template: str, path: str, studies: Collection[Summarised], **values: An
             map(_study_row, studies),
         ),
     }
-    mark = notice(min(study.scale for study in studies))
-    html = _TEMPLATES.get_template(template).render(provenance=provenance, notice=mark, **values)
-    Path(path).write_text(html, encoding="utf-8")
 
 
 def _study_row(study: Summarised) -> list[str]:

@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from rso.keys import as_word
+from rso.papers.config import Config
 from rso.project import SHIPPED
-from rso.studies.config import Config
 from rso.studies.expansion import Expansion
 from rso.studies.layers import Layer, combine
 from rso.studies.plan import Plan
@@ -35,7 +35,7 @@ def default_layer(snakefile_folder: Path = Path()) -> Layer:
 def plan_of(defaults: Layer, layers: Sequence[Layer], snakefile_folder: Path = Path()) -> Plan:
     configs = [layer.folder for layer in layers if layer.folder]
     folders = [str(Path.cwd()), *configs, str(snakefile_folder.resolve())]
-    return Plan(Expansion(combine(defaults, layers), list(dict.fromkeys(folders))))
+    return Plan(Expansion(combine(defaults, layers, Config), list(dict.fromkeys(folders))))
 
 
 def ours_alone(layer: Layer) -> Layer:
