@@ -12,4 +12,4 @@ studies:
     test_episodes: 100
     search: 6
     seeds: 4
-  mine: {best_of: search, versus: bellman, seeds: 20, max_seeds: 80}
+  mine: {best_of: search, versus: bellman}
