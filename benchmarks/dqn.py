@@ -18,8 +18,9 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from benchmarks.ours import setting_of
+from rso.learners.batch import Batch, Result
 from rso.learners.setting import Setting
-from rso.learners.trials import Batch, Result, compile_for, run
+from rso.learners.trials import compile_for, run
 
 PEERS = Path(__file__).parent / "peers"
 LEARNED_ABOVE = 100  # on CartPole, where random actions last 22 steps

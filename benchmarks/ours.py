@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.speed import Speed
+from rso.learners.batch import Batch
 from rso.learners.setting import Setting
-from rso.learners.trials import Batch, run
+from rso.learners.trials import run
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 
@@ -26,7 +27,7 @@ def ours(trials: int = 20, width: int = 1, **keys: Any) -> Speed:
     """`width` trials run side by side."""
     setting = setting_of(**{"operator": "rso_stochastic", "protocol": "published", **keys})
     batches = [range(first, first + width) for first in range(0, trials, width)]
-    Batch(setting, batches[0]).advance(0)  # compiles
+    Batch(setting, batches[0]).close()  # compiles
     started = time.process_time()
     results = [result for batch in batches for result in run(setting, batch)]
     seconds = time.process_time() - started

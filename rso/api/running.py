@@ -1,7 +1,8 @@
 """`rso.run`: one trial, from a notebook."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from rso.studies.expansion import Expansion
 from rso.studies.grid import KEYS
 from rso.studies.plan import Plan
 from rso.usercode.activity import blamed, concerning
+from rso.usercode.functions import by_own_names
+from rso.usercode.plain_code import PlainCode
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class TrialResult:
     _random: np.random.Generator = field(repr=False)
 
     def values(self, observation: Any) -> np.ndarray:
-        """Each action's value, or REINFORCE's preference for it."""
+        """Give each action's value, or REINFORCE's preference for it."""
         task = self._setting.task
         numbers = np.ravel(task.facts.flattened(observation)).astype(float)
         if len(numbers) != len(task.ranges):
@@ -47,24 +50,36 @@ class TrialResult:
         return values[: task.facts.available_at(numbers)]
 
     def policy(self, observation: Any) -> Any:
-        """The action that a test episode would take, ready for the environment's `step`."""
+        """Choose the action that a test episode would take, ready for the environment's `step`."""
         action = self._setting.learner.choose(self.values(observation), self._random)
         return self._setting.task.facts.own_action(action)
 
 
 def run(
-    operator: str | Callable[..., float] | None = None, *, seed: int = 0, **keys: Any
+    operator: str | Callable[..., float] | None = None,
+    *,
+    seed: int = 0,
+    debug: bool = False,
+    **keys: Any,
 ) -> TrialResult:
-    """One trial, with any keys of a study. It writes nothing."""
+    """Run one trial, with any keys of a study. It stores no result.
+
+    With `debug`, the operator runs as plain Python, and is called once for each update.
+    """
     plan = _plan(operator, seed, keys)
     if len(settings := plan.candidates("run")) > 1:
         raise RsoError(f"these keys make {len(settings)} settings; give one value for each")
     (setting,), (seed,) = settings, plan.config.seeds
-    plan.vet(setting, here=True)
-    keeping = Setting(
-        setting.task, setting.learner, setting.operator, setting.budget.but(keep_table=True)
-    )
-    with concerning(setting.culprits), blamed():
+    keeping = replace(setting, budget=setting.budget.but(keep_table=True))
+    if debug:
+        if not setting.operator:
+            raise RsoError(f"debug runs an operator as Python, and {setting.learner.name} has none")
+        function = operator if callable(operator) else setting.operator.function
+        plain = setting.operator.but(debugged=getattr(function, "py_func", function))
+        keeping = replace(keeping, operator=plain)
+    # Trying the operator would call it for updates that never happen.
+    plan.vet(replace(setting, operator=None) if debug else setting, here=True)
+    with concerning(setting.culprits), nullcontext() if debug else blamed():
         (result,) = trials.run(keeping, [seed])
     assert result.table is not None
     scored_by = setting.task.scored_by
@@ -80,28 +95,53 @@ def run(
     )
 
 
-def _plan(operator: Any, seed: int, keys: dict[str, Any]) -> Plan:
-    keys = {as_word(key).removesuffix("_"): value for key, value in keys.items()}
-    folders, name, target, code = [str(Path.cwd())], operator, None, None
-    if callable(operator):
-        name, target = "mine", f"notebook.py:{getattr(operator, '__name__', '').strip('<>')}"
-        with concerning(f"operator {operator}"):
-            code = catalog.at_hand(operator)
-    elif ":" in str(operator):
-        name, target = "mine", operator
-    top = {"seeds": [seed], "operators": target and {name: target}}
-    if operator:
-        target = validate(top).operators[name].target if target else as_word(operator)
-        if code or ":" in target or target in catalog.BUILT_IN:
-            code = code or catalog.load(target, folders)
-            for key in keys.keys() & catalog.parameters_of(code).keys() - KEYS.keys():
-                keys["params"] = {**keys.get("params", {}), key: keys.pop(key)}
-    top |= {"scale": keys.pop("scale", 1)}
-    for key in keys.keys() - KEYS.keys():
-        known = [*KEYS, *(catalog.parameters_of(code) if code else ())]
-        raise RsoError(f"unknown key {key!r}; {suggestion(key, known)}")
-    config = validate(top | {"studies": {"run": {"operator": name, **keys}}})
+def _plan(operator: Any, seed: int, arguments: dict[str, Any]) -> Plan:
+    """Plan a study of one trial."""
+    folders = [str(Path.cwd())]
+    name, target, code = _identify(operator, folders)
+    keys = _as_keys(arguments, catalog.parameters_of(code) if code else [])
+    config = {
+        "seeds": [seed],
+        "scale": keys.pop("scale", 1),
+        "operators": {name: target} if name != target else None,
+        "studies": {"run": {"operator": name, **keys}},
+    }
     in_this_process = Catalog(run=lambda task: task())  # a notebook may have registered it
-    return Plan(
-        Expansion(config, folders, in_this_process, {(str(target), None): code} if code else {})
-    )
+    loaded: dict[Any, PlainCode] = {(target, None): code} if code else {}
+    return Plan(Expansion(validate(config), folders, in_this_process, loaded))
+
+
+def _identify(operator: Any, folders: list[str]) -> tuple[Any, Any, PlainCode | None]:
+    """Give an operator's name in the study, its target, and its code if it has any."""
+    if callable(operator):
+        target = f"notebook.py:{getattr(operator, '__name__', '').strip('<>')}"
+        with concerning(f"operator {operator}"):
+            return "mine", target, catalog.at_hand(operator)
+    if ":" in str(operator):
+        target = validate({"operators": {"mine": operator}}).operators["mine"].target
+        return "mine", target, catalog.load(target, folders)
+    name = operator and as_word(operator)
+    return name, name, catalog.load(name, folders) if name in catalog.BUILT_IN else None
+
+
+def _as_keys(arguments: dict[str, Any], parameters: list[str]) -> dict[str, Any]:
+    """Spell each argument as a key, or move it to `params` if it is the operator's."""
+    keys: dict[str, Any] = {}
+    params = dict(arguments.get("params") or {})
+    in_params = by_own_names(params, parameters)
+    for argument, value in arguments.items():
+        key = as_word(argument).removesuffix("_")
+        is_key = key in KEYS or key == "scale"
+        as_parameter = by_own_names({argument: value}, parameters)
+        if is_key and as_parameter.keys() - in_params.keys():
+            raise RsoError(
+                f"`{argument}` is both a key and a parameter of the operator. Give the parameter "
+                f"as params={{{argument!r}: ...}}; any `{argument}` beside that is the key."
+            )
+        if is_key:
+            keys[key] = value
+        elif as_parameter:
+            params |= as_parameter
+        else:
+            raise RsoError(f"unknown key {key!r}; {suggestion(key, [*KEYS, *parameters])}")
+    return keys | ({"params": params} if params else {})

@@ -24,6 +24,8 @@ def main(operator: str, beta: str, params: list[str]) -> int:
     print(f"Values: {_values(table)}\nPolicy: {_policy(table)}")
     if checked.takes("epsilon") or checked.takes("next_action"):
         print("It was checked without exploring: ε is 0, and the next action is the greedy one.")
+    if checked.takes("step_size"):
+        print("It was checked with a step size of 1.")
     kept = table["preserves_optimality"].all()
     verdict = "preserves optimality on all problems" if kept else "loses optimality"
     print(f"{checked.target} {verdict}. A gap_ratio above 1 means a wider action gap.")

@@ -1,10 +1,12 @@
 """How functions are compiled."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite.binding import newpassmanagers as passes
-from numba import njit
+from numba import from_dtype, njit, typeof, types
 
 from rso.compiled.keeping import keep
 
@@ -28,6 +30,11 @@ def kernel(function: F) -> F:
     return keep(njit(function, nogil=True, **_OPTIONS))
 
 
+def kernel_with_arrays(function: F) -> F:
+    """Like `kernel`, for a function that may make or return an array."""
+    return keep(njit(function, nogil=True, **_OPTIONS | {"_nrt": True}))
+
+
 def inline(function: F) -> F:
     """Compile a function that melts into the kernel calling it. Python cannot call it."""
     return njit(function, **INLINE)
@@ -38,8 +45,22 @@ def inline_with_arrays(function: F) -> F:
     return njit(function, **INLINE | {"_nrt": True})
 
 
-def written(source: str, **names: Any) -> Any:
-    """The function that `source` defines. For calls whose arguments depend on a user's code."""
+def type_of(value: Any) -> Any:
+    """Give numba's type for a value. Its own `typeof` takes milliseconds for every record."""
+    if isinstance(value, np.void):
+        return record_type(value.dtype)
+    if isinstance(value, np.ndarray) and value.dtype.names and value.flags.carray:
+        return types.Array(record_type(value.dtype), value.ndim, "C")
+    if isinstance(value, tuple):
+        return types.BaseTuple.from_types([type_of(part) for part in value], type(value))
+    return typeof(value)
+
+
+record_type = cache(from_dtype)
+
+
+def from_source(source: str, **names: Any) -> Any:
+    """Define a function from text, for a call whose arguments depend on a user's code."""
     defined: dict[str, Any] = {}
     exec(source, {"__name__": __name__, **names}, defined)
     return defined.popitem()[1]

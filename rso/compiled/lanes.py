@@ -8,7 +8,8 @@ trials advance together, each in a lane of its own, and one trial alone is simpl
 That lets it turn a short `for lane in each(lanes)` into a few vector instructions.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -17,32 +18,63 @@ from numba.extending import intrinsic
 from rso.compiled.kernels import inline
 from rso.compiled.memory import aligned_zeros
 
-Lanes = Any
-Fields = dict[str, np.ndarray]  # each field's first values, with the lane as the last axis
-
 LONGEST_TUPLE = 16
 
 
-def lanes_of(*owners: Fields) -> Lanes:
-    fields = {name: values for each in owners for name, values in each.items()}
-    assert len(fields) == sum(map(len, owners)), "two parts have a field of one name"
-    # Without `end`, numba would take a record for a shorter one that it begins with, and warn.
-    parts = [(name, each.dtype, each.shape) for name, each in fields.items()]
-    layout = np.dtype([*parts, ("end", "u1")], align=True)
+class Field(NamedTuple):
+    """Something that each lane keeps. The part of rso that writes it declares it."""
+
+    meaning: str
+    kind: Any = float  # flags are `int`, so that a vector holds as many of them as of floats
+    shape: tuple[int, ...] = ()  # of one lane's value; the lane is a further, last axis
+    start: Any = 0
+    per_lane: bool = True
+
+
+Lanes = Any  # a record of fields
+Fields = Mapping[str, "Field | Fields"]  # a group becomes a record within the record
+
+
+def lanes_of(width: int, *owners: Fields) -> Lanes:
+    """Make a record of all these fields, for `width` lanes."""
+    fields = {name: field for each in owners for name, field in each.items()}
+    assert len(fields) == sum(map(len, owners)), "two owners have a field of one name"
+    layout = layout_of(width, fields)
     lanes = aligned_zeros(layout.itemsize).view(layout)[0]
-    for name, values in fields.items():
-        lanes[name] = values
+    _fill(lanes, fields)
     return lanes
+
+
+def layout_of(width: int, fields: Fields) -> np.dtype:
+    parts: list[Any] = []
+    for name, field in fields.items():
+        if isinstance(field, Field):
+            parts.append(
+                (name, field.kind, (*field.shape, width) if field.per_lane else field.shape)
+            )
+        else:
+            parts.append((name, layout_of(width, field)))
+    # Without `end`, numba would take a record for a shorter one that it begins with, and warn.
+    return np.dtype([*parts, ("end", "u1")], align=True)
+
+
+def _fill(record: Any, fields: Fields) -> None:
+    for name, field in fields.items():
+        if isinstance(field, Field):
+            record[name] = field.start
+        else:
+            _fill(record[name], field)
 
 
 @inline
 def each(lanes: Lanes) -> range:
+    """Count through the lanes."""
     return range(len(lanes.steps))
 
 
 @intrinsic
 def column(typing_context: Any, field: Any, lane: Any) -> Any:
-    """`field[:, lane]` as a tuple, which stays in registers."""
+    """Load `field[:, lane]` as a tuple, which stays in registers."""
     length, width = field.shape
 
     def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

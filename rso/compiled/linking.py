@@ -24,6 +24,18 @@ def address_of(function: Any, kinds: tuple[Any, ...]) -> int:
     return made.library.get_pointer_to_function(made.fndesc.llvm_func_name)
 
 
+@intrinsic
+def call_at(typing_context: Any, address: Any, arguments: Any) -> Any:
+    """Call the kernel that `address_of` found, with a tuple of arguments. It returns nothing."""
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        kind = context.call_conv.get_function_type(types.void, tuple(arguments))
+        callee = builder.inttoptr(given[0], kind.as_pointer())
+        return _call(context, builder, callee, tuple(arguments), given[1])
+
+    return types.void(types.intp, arguments), generate
+
+
 def not_inlined(function: Callable[..., None]) -> Callable[..., None]:
     """Compile a module's function once, for Python and all compiled code. It returns nothing."""
     name = f"{function.__module__}:{function.__name__}"

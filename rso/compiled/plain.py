@@ -1,6 +1,5 @@
 """Compile a plain Python function, with the functions that it calls."""
 
-import inspect
 import re
 from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, ModuleType
@@ -9,7 +8,7 @@ from typing import Any
 from numba import jit, njit
 from numba.extending import is_jitted
 
-from rso.compiled.kernels import INLINE, inline_with_arrays, written
+from rso.compiled.kernels import INLINE, from_source, inline_with_arrays
 from rso.usercode.functions import arguments_of, is_native, names_used
 
 # Unlike the loop, such a function may allocate (`_nrt`), as `sorted(q)` does.
@@ -35,7 +34,7 @@ def called_by_name(function: FunctionType, offered: str, constants: Sequence[str
     places |= {name: name for name in offered.split(", ")}  # `reset` may have a constant `state`
     passed = ", ".join(places[name] for name in arguments_of(function))
     source = f"def call({offered}, constants): return function({passed})"
-    return inline_with_arrays(written(source, function=compiled(function)))
+    return inline_with_arrays(from_source(source, function=compiled(function)))
 
 
 class _Copier:
@@ -117,7 +116,7 @@ def gist(error: Exception, function: FunctionType) -> str:
     cause = next((line for line in lines if not line.startswith("Failed in")), "")
     place = re.search(r'File "[^"<]*", line (\d+)', text)
     advice = "Use numbers, loops, `math` and NumPy only."
-    arguments = inspect.signature(function).parameters.values()
+    arguments = arguments_of(function).values()
     if counts := [a.name for a in arguments if type(a.default) is int and a.annotation is a.empty]:
         advice += f" `{counts[0]}` arrives as a float, unless you write `{counts[0]}: int`."
     return f"{cause[:200].rstrip('.:')}{f' (line {place[1]})' if place else ''}. {advice}"

@@ -12,12 +12,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
+from rso.compiled.lanes import Field
 
 
 def streams(seeds: Sequence[int], purpose: str) -> np.ndarray:
-    """A random stream for each seed, independent of other seeds' and other purposes'."""
+    """Start a random stream for each seed, independent of other seeds' and other purposes'."""
     sequences = (np.random.SeedSequence(seed, spawn_key=[*purpose.encode()]) for seed in seeds)
     return np.concatenate([sequence.generate_state(1, np.uint64) for sequence in sequences])
+
+
+def stream_field(seeds: Sequence[int], purpose: str) -> Field:
+    return Field(f"The {purpose}'s random stream", np.uint64, start=streams(seeds, purpose))
 
 
 @intrinsic
@@ -34,14 +39,14 @@ def _folded_product(typing_context: Any, a: Any, b: Any) -> Any:
 
 @inline
 def _bits(stream: np.ndarray, lane: int) -> Any:
-    """The next 64 bits, by Wang Yi's wyrand."""
+    """Draw 64 bits, by Wang Yi's wyrand."""
     stream[lane] += np.uint64(0x2D358DCCAA6C78A5)
     return _folded_product(stream[lane], stream[lane] ^ np.uint64(0x8BB84B93962EACC9))
 
 
 @inline
 def uniform(stream: np.ndarray, lane: int) -> float:
-    """The next number in [0, 1)."""
+    """Draw a number from [0, 1)."""
     return float(np.int64(_bits(stream, lane) >> np.uint64(11))) * 2.0**-53
 
 
@@ -65,7 +70,7 @@ _HEIGHTS = np.exp(-(_WIDTHS**2) / 2)
 
 @inline
 def normal(stream: np.ndarray, lane: int) -> float:
-    """The next standard normal number, by Marsaglia and Tsang's ziggurat."""
+    """Draw a standard normal number, by Marsaglia and Tsang's ziggurat."""
     while True:
         bits = np.int64(_bits(stream, lane))
         layer = bits & 255
@@ -86,21 +91,19 @@ GENERATOR = types.NumPyRandomGeneratorType("generator")
 _POINTERS = ("state", "next_uint64", "next_uint32", "next_double")
 
 
-def addresses(generators: Sequence[np.random.Generator]) -> np.ndarray:
-    """NumPy's generators as a field of the lanes. The caller must keep them alive."""
+def generator_field(generators: Sequence[np.random.Generator]) -> Field:
+    """Point each lane to one of NumPy's generators. The caller must keep them alive."""
     interfaces = [generator.bit_generator.ctypes for generator in generators]
-    return np.array(
-        [
-            [ctypes.cast(getattr(each, name), ctypes.c_void_p).value for each in interfaces]
-            for name in _POINTERS
-        ],
-        dtype=np.uintp,
-    )
+    addresses = [
+        [ctypes.cast(getattr(each, name), ctypes.c_void_p).value for each in interfaces]
+        for name in _POINTERS
+    ]
+    return Field("Where its generator lies", np.uintp, (len(_POINTERS),), start=addresses)
 
 
 @intrinsic
 def generator_at(typing_context: Any, pointers: Any) -> Any:
-    """The generator behind a column of `addresses`. numba cannot keep one in an array."""
+    """Rebuild the generator behind a column of `generator_field`."""
 
     def assemble(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         generator = cgutils.create_struct_proxy(GENERATOR)(context, builder)

@@ -132,5 +132,5 @@ def reset(remote: Remote, lanes: Lanes, lane: int) -> None:
 @inline
 def step(remote: Remote, lanes: Lanes) -> None:
     outcome = _call_step(remote.key, lanes.action[0])
-    lanes.reward[0], _, lanes.ending[0] = outcome
+    lanes.reward[0], lanes.reported_return[0], lanes.ending[0] = outcome
     _show(remote, lanes)

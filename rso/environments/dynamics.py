@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numba import typeof, types
 
-from rso.compiled.kernels import inline, written
-from rso.compiled.lanes import Lanes, column, each
+from rso.compiled.keeping import remembered
+from rso.compiled.kernels import from_source, inline
+from rso.compiled.lanes import Field, Lanes, column, each
 from rso.compiled.plain import called_by_name, gist
-from rso.compiled.randomness import GENERATOR, addresses, generator_at
+from rso.compiled.randomness import GENERATOR, generator_at, generator_field
 from rso.environments.environment import Environment
 from rso.environments.vetting import try_out
 from rso.environments.world import INVALID, RUNNING, TERMINATED, World
@@ -35,14 +36,14 @@ class Dynamics(Environment):
     code: PlainCode
 
     def build(self, seeds: Sequence[int], max_steps: int) -> World:
-        """Its `rng` is the generator that gymnasium would give it after `reset(seed=seed)`."""
+        """Give each lane the `rng` that gymnasium would have after `reset(seed=seed)`."""
         values = tuple(self.constants.values())
         kinds = tuple(zip(self.constants, map(typeof, values), strict=True))
         sizes = tuple(dimension.size for dimension in self.dimensions)
         parts, reset, step = _compiled(self.code, kinds, sizes, self.actions)
         generators = [np.random.default_rng(seed) for seed in seeds]
-        fields = {f"state{i}": np.zeros(len(seeds), part) for i, part in enumerate(parts)}
-        fields["generator"] = addresses(generators)
+        fields = {f"state{i}": Field("A part of the state", kind) for i, kind in enumerate(parts)}
+        fields["generator"] = generator_field(generators)
         return World(values, fields, reset, step, close=generators.clear)
 
     def vet(self) -> None:
@@ -94,8 +95,8 @@ def _compiled(
     return dtypes, *_loop_functions(
         functions.calls["reset"],
         functions.calls["step"],
-        inline(written(f"def state_in(lanes, lane): return {kept}")),
-        inline(written("\n ".join(source), is_valid=_is_valid, **functions.calls)),
+        inline(from_source(f"def state_in(lanes, lane): return {kept}")),
+        inline(from_source("\n ".join(source), is_valid=_is_valid, **functions.calls)),
     )
 
 
@@ -141,15 +142,14 @@ class _Functions:
     def returns(self, name: str, state: Any = None) -> Any:
         offered = {"state": state, "action": types.int64, "rng": GENERATOR}
         arguments = (*(offered[each] for each in SUPPLIED[name]), self.constants)
-        call: Any = self.calls[name]
+        call = self.calls[name]
         try:
-            call.compile(arguments)
+            return remembered(partial(_return_type, call, arguments), call, *arguments)
         except Exception as error:  # numba raises many kinds
             raise RsoError(f"`{name}` does not compile: {gist(error, self.plain[name])}") from None
-        return call.overloads[arguments].signature.return_type
 
     def state(self) -> Any:
-        """A part that starts as a whole number and becomes a float is a float throughout."""
+        """Find the state's type. A whole number that becomes a float is a float throughout."""
         state = self.returns("reset")
         if not _is_numbers(state):
             raise RsoError(f"`reset` must return a number or a tuple of them, not {_said(state)}")
@@ -167,6 +167,11 @@ class _Functions:
             if (wider := _widened(state, outcome[0])) == state:
                 return state
             state = wider
+
+
+def _return_type(function: Any, arguments: tuple[Any, ...]) -> Any:
+    function.compile(arguments)
+    return function.overloads[arguments].signature.return_type
 
 
 def _widened(first: Any, second: Any) -> Any:

@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from rso.compiled.kernels import inline
-from rso.compiled.lanes import Fields, Lanes, each
-from rso.compiled.randomness import normal, streams, uniform
+from rso.compiled.lanes import Field, Fields, Lanes, each
+from rso.compiled.randomness import normal, stream_field, uniform
 from rso.environments.world import INVALID, World
 
 Function = Callable[..., None]
@@ -20,70 +18,77 @@ class Noisy(NamedTuple):
 
 
 def with_sticky_actions(world: World, chance: float, seeds: Sequence[int]) -> World:
-    fields = {name: np.zeros(len(seeds), dtype=np.int64) for name in ("chosen", "applied")}
-    return _wrapped(world, _sticky, chance, fields | {"sticky_stream": streams(seeds, "sticky")})
+    fields = {
+        "chosen_action": Field("The learner's action, while the world takes another", int),
+        "applied_action": Field("The action that the world really took last", int),
+        "sticky_stream": stream_field(seeds, "sticky"),
+    }
+    return _wrapped(world, _add_sticky_actions, chance, fields)
 
 
 def with_reward_noise(world: World, spread: float, seeds: Sequence[int]) -> World:
-    return _wrapped(world, _misfelt, float(spread), {"reward_stream": streams(seeds, "reward")})
+    fields = {"reward_stream": stream_field(seeds, "reward")}
+    return _wrapped(world, _add_reward_noise, float(spread), fields)
 
 
 def with_observation_noise(world: World, spreads: Sequence[float], seeds: Sequence[int]) -> World:
-    fields = {"observation_stream": streams(seeds, "observation")}
-    return _wrapped(world, _blurred, tuple(spreads), fields)
+    fields = {"observation_stream": stream_field(seeds, "observation")}
+    return _wrapped(world, _add_observation_noise, tuple(spreads), fields)
 
 
 def _wrapped(world: World, wrap: Callable[..., Any], level: Any, fields: Fields) -> World:
     reset, step = wrap(world.reset, world.step)
-    return World(Noisy(world.state, level), world.fields | fields, reset, step, world.close)
+    return World(Noisy(world.state, level), {**world.fields, **fields}, reset, step, world.close)
 
 
 @cache
-def _sticky(reset: Function, step: Function) -> tuple[Function, Function]:
+def _add_sticky_actions(reset: Function, step: Function) -> tuple[Function, Function]:
     @inline
     def sticky_step(noisy: Noisy, lanes: Lanes) -> None:
         for lane in each(lanes):
             sticks = uniform(lanes.sticky_stream, lane) < noisy.level
-            can = (lanes.steps[lane] > 0) & (lanes.applied[lane] < lanes.available[lane])
-            chosen = lanes.chosen[lane] = lanes.action[lane]
-            lanes.action[lane] = lanes.applied[lane] if sticks & can else chosen
+            last = lanes.applied_action[lane]
+            can_repeat = (lanes.steps[lane] > 0) & (last < lanes.available[lane])
+            chosen = lanes.chosen_action[lane] = lanes.action[lane]
+            lanes.action[lane] = last if sticks & can_repeat else chosen
         step(noisy.inner, lanes)
         for lane in each(lanes):  # the learner knows only what it chose
-            lanes.applied[lane], lanes.action[lane] = lanes.action[lane], lanes.chosen[lane]
+            lanes.applied_action[lane] = lanes.action[lane]
+            lanes.action[lane] = lanes.chosen_action[lane]
 
     return _unchanged(reset), sticky_step
 
 
 @cache
-def _misfelt(reset: Function, step: Function) -> tuple[Function, Function]:
+def _add_reward_noise(reset: Function, step: Function) -> tuple[Function, Function]:
     @inline
-    def misfelt_step(noisy: Noisy, lanes: Lanes) -> None:
+    def noisy_step(noisy: Noisy, lanes: Lanes) -> None:
         step(noisy.inner, lanes)
         if noisy.level:
             for lane in each(lanes):
-                lanes.reward_error[lane] = noisy.level * normal(lanes.reward_stream, lane)
+                lanes.reward_noise[lane] = noisy.level * normal(lanes.reward_stream, lane)
 
-    return _unchanged(reset), misfelt_step
+    return _unchanged(reset), noisy_step
 
 
 @cache
-def _blurred(reset: Function, step: Function) -> tuple[Function, Function]:
+def _add_observation_noise(reset: Function, step: Function) -> tuple[Function, Function]:
     @inline
-    def blurred_reset(noisy: Noisy, lanes: Lanes, lane: int) -> None:
+    def noisy_reset(noisy: Noisy, lanes: Lanes, lane: int) -> None:
         reset(noisy.inner, lanes, lane)
-        _blur(noisy.level, lanes, lane)
+        _disturb_observation(noisy.level, lanes, lane)
 
     @inline
-    def blurred_step(noisy: Noisy, lanes: Lanes) -> None:
+    def noisy_step(noisy: Noisy, lanes: Lanes) -> None:
         step(noisy.inner, lanes)
         for lane in each(lanes):
-            _blur(noisy.level, lanes, lane)
+            _disturb_observation(noisy.level, lanes, lane)
 
-    return blurred_reset, blurred_step
+    return noisy_reset, noisy_step
 
 
 @inline
-def _blur(spreads: tuple[float, ...], lanes: Lanes, lane: int) -> None:
+def _disturb_observation(spreads: tuple[float, ...], lanes: Lanes, lane: int) -> None:
     if lanes.ending[lane] != INVALID:  # an invalid observation is about to be named
         for dimension in range(len(spreads)):
             error = spreads[dimension] * normal(lanes.observation_stream, lane)

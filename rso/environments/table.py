@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rso.compiled.kernels import inline
-from rso.compiled.lanes import Lanes, each
-from rso.compiled.randomness import streams, uniform
+from rso.compiled.lanes import Field, Lanes, each
+from rso.compiled.randomness import stream_field, uniform
 from rso.environments.environment import Environment
 from rso.environments.world import RUNNING, TERMINATED, World
 from rso.errors import RsoError
@@ -19,7 +19,7 @@ OUTCOME = np.dtype(
 MAX_OUTCOMES = 20_000_000
 
 
-class Shared(NamedTuple):
+class TableState(NamedTuple):
     outcomes: np.ndarray  # (state, action, outcome)
     starts: np.ndarray  # the cumulative chance of starting in each state
     available: np.ndarray  # the number of actions in each state
@@ -31,22 +31,25 @@ class Table(Environment):
     starts: np.ndarray
 
     def build(self, seeds: Sequence[int], max_steps: int) -> World:
-        shared = Shared(self.outcomes, np.cumsum(self.starts), available_in(self.outcomes))
-        fields = {"state": np.zeros(len(seeds), np.uint64), "table_stream": streams(seeds, "table")}
-        return World(shared, fields, reset, step)
+        table = TableState(self.outcomes, np.cumsum(self.starts), available_in(self.outcomes))
+        fields = {
+            "state": Field("The number of the state", np.uint64),
+            "table_stream": stream_field(seeds, "table"),
+        }
+        return World(table, fields, reset, step)
 
     def available_at(self, observation: Any) -> int:
         return int(self.outcomes["chance"][int(observation[0])].any(axis=1).sum())
 
 
 @inline
-def _place(table: Shared, lanes: Lanes, lane: int, state: int) -> None:
+def _place(table: TableState, lanes: Lanes, lane: int, state: int) -> None:
     lanes.state[lane] = lanes.observation[0, lane] = state
     lanes.available[lane] = table.available[state]
 
 
 @inline
-def reset(table: Shared, lanes: Lanes, lane: int) -> None:
+def reset(table: TableState, lanes: Lanes, lane: int) -> None:
     draw = uniform(lanes.table_stream, lane) * table.starts[-1]
     low, high = 0, len(table.starts) - 1
     while low < high:
@@ -56,7 +59,7 @@ def reset(table: Shared, lanes: Lanes, lane: int) -> None:
 
 
 @inline
-def step(table: Shared, lanes: Lanes) -> None:
+def step(table: TableState, lanes: Lanes) -> None:
     for lane in each(lanes):
         outcomes = table.outcomes[lanes.state[lane], lanes.action[lane]]
         draw, chosen = uniform(lanes.table_stream, lane), 0
@@ -75,7 +78,7 @@ def available_in(outcomes: np.ndarray) -> np.ndarray:
 
 
 def outcomes_of(transitions: Any) -> np.ndarray:
-    """gymnasium's `P[state][action]` as one array, padded with outcomes that have no chance."""
+    """Turn gymnasium's `P[state][action]` into an array, padded with outcomes of no chance."""
     states = [
         _numbered(actions, "A state's actions") for actions in _numbered(transitions, "States")
     ]
@@ -120,7 +123,7 @@ def _fault(listed: Any, states: int) -> str | None:
 
 
 def starts_of(start: Any, states: int) -> np.ndarray:
-    """The chance of starting in each state, from one state or a mapping of states to chances."""
+    """Give each state its chance of starting, from one state or a mapping of states to chances."""
     chances = start if isinstance(start, Mapping) else {str(start): 1.0}
     found = {str(state): chance for state, chance in chances.items()}
     starts = np.array([found.get(str(state), 0) for state in range(states)], dtype=float)

@@ -40,8 +40,8 @@ class _BothWays:
         self.environment = environment
         self.world = world = environment.build([0], environment.max_steps)
         self.rng = np.random.default_rng(0)  # the twin of the lane's
-        shared = shared_fields(1, len(environment.dimensions), environment.actions)
-        self.lanes = lanes_of(shared, world.fields)
+        shared = shared_fields(len(environment.dimensions), environment.actions)
+        self.lanes = lanes_of(1, shared, world.fields)
         self.state_fields = [self.lanes[name] for name in world.fields if name.startswith("state")]
         self.python = {
             name: InPython(functions[name], f"`{name}`")

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from rso.compiled.lanes import Fields
+from rso.compiled.lanes import Field, Fields
 
 # A lane's `ending`. INVALID stops the loop: the observation is outside what was declared.
 RUNNING, TERMINATED, TRUNCATED, INVALID = range(4)
@@ -21,14 +19,16 @@ class World(NamedTuple):
     close: Callable[[], Any] = lambda: None
 
 
-def shared_fields(width: int, dimensions: int, actions: int) -> Fields:
-    """The fields through which an environment and a learner meet."""
+def shared_fields(dimensions: int, actions: int) -> Fields:
+    """Declare the fields through which an environment and a learner meet."""
     return {
-        "observation": np.zeros((dimensions, width)),
-        "reward": np.zeros(width),
-        "reward_error": np.zeros(width),  # the learner feels the reward plus this
-        "ending": np.zeros(width, dtype=np.int64),
-        "available": np.full(width, actions),  # the state offers this many actions, from 0
-        "action": np.zeros(width, dtype=np.int64),
-        "steps": np.zeros(width, dtype=np.int64),  # taken in this episode
+        "observation": Field("What the learner sees now", shape=(dimensions,)),
+        "available": Field("How many actions this state offers, from 0", int, start=actions),
+        "action": Field("The action that the learner chose", int),
+        "reward": Field("What the last step paid. The score counts this."),
+        "reward_noise": Field("What the learner feels on top of that reward"),
+        "ending": Field("RUNNING, or how the episode ended", int),
+        "training": Field("Whether this episode is one of training", int),
+        "reported_return": Field("Its return so far, if the environment keeps one; else NaN"),
+        "steps": Field("The steps taken in this episode", int),
     }

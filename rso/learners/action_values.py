@@ -1,32 +1,32 @@
-"""What all learners of action values share: their keys, and how they hand values to an operator."""
+"""The keys that all learners of action values share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-import numpy as np
-
-from rso.compiled.kernels import inline, inline_with_arrays
-from rso.compiled.lanes import LONGEST_TUPLE, Lanes, column
 from rso.environments.task import Task
 from rso.errors import Unsuited
-from rso.keys import OPT_IN, Word
+from rso.keys import OPT_IN, Positive, Word
+from rso.learners import exploring
 from rso.learners.learner import Learner
+from rso.operators.calling import Linked, link
 from rso.operators.operator import Operator
 
 GapTerm = Word[Literal["outside", "inside"]]
-Exploration = Word[Literal["uniform", "perturb"]]
+Exploration = Word[Literal["uniform", "perturb", "softmax"]]
 Terminal = Word[Literal["zero", "bootstrap"]]
-
-View = Callable[..., Any]  # (field, lane, count, spare) -> a lane's first `count` action values
 
 
 class ValueLearner(Learner):
     takes_operator: ClassVar[bool] = True
+    epsilon_keys: ClassVar[tuple[str, ...]]  # which a softmax has no use for
 
     gap_term: GapTerm | None = "outside"
     """`inside` multiplies β by γ, as the replication's equation 3 does."""
     exploration: Exploration | None = "uniform"
-    """`perturb` adds noise to the action values, instead of taking any action."""
+    """With probability ε, `uniform` takes any action, and `perturb` adds noise to the values.
+    `softmax` draws every action by exp(Q / `temperature`), and has no ε."""
+    temperature: Positive | None = 1.0
+    """Under `exploration: softmax`. The higher it is, the more alike are the actions' chances."""
     terminal: Terminal | None = "zero"
     """`bootstrap` counts the value of a terminal state."""
     double: Annotated[bool, OPT_IN] = False
@@ -40,7 +40,19 @@ class ValueLearner(Learner):
                 raise Unsuited(
                     f"{operator.target} assumes `{key}: {value}`, not {getattr(self, key)}"
                 )
-        return self if operator.beta else self.but(gap_term=None)
+        idle = ["temperature"]
+        if self.exploration == "softmax":
+            self.refuse_naming(operator, ["epsilon"], "under `exploration: softmax` there is no ε")
+            idle = list(self.epsilon_keys)
+        if not operator.beta:
+            idle.append("gap_term")
+        return self.but(**dict.fromkeys(idle))
+
+    def refuse_naming(self, operator: Operator, parts: list[str], reason: str) -> None:
+        """Refuse an operator that names a part of a transition which this learner cannot give."""
+        for part in filter(operator.takes, parts):
+            why = f"it names `{part}`, but {reason}"
+            raise self.refuse(f"operator {operator.target}", why, Unsuited)
 
     @property
     def beta_scale(self) -> float:
@@ -50,31 +62,16 @@ class ValueLearner(Learner):
     def terminal_discount(self) -> float:
         return self.gamma if self.terminal == "bootstrap" else 0.0
 
+    def horizon(self, task: Task) -> float:
+        """Give the value of a reward of 1 in every step."""
+        return 1 / (1 - self.gamma) if self.gamma < 1 else float(task.limit)
 
-@inline
-def _as_tuple(field: np.ndarray, lane: int, count: int, spare: np.ndarray) -> Any:
-    return column(field, lane)
+    def policy(self) -> tuple[Callable[..., int], exploring.Exploration]:
+        """Pick the compiled function that chooses actions, and its constants."""
+        how = exploring.Exploration(self.exploration == "perturb", self.temperature or 1.0)
+        if self.exploration == "softmax":
+            return exploring.choose_by_softmax, how
+        return exploring.choose_epsilon_greedy, how
 
-
-@inline_with_arrays
-def _as_array(field: np.ndarray, lane: int, count: int, spare: np.ndarray) -> Any:
-    for action in range(len(field)):
-        spare[action] = field[action, lane]
-    return spare[:count]
-
-
-def view_for(task: Task, operator: Operator | None = None) -> View:
-    """Tuples stay in registers, but need a short, fixed length and an operator that takes them."""
-    fixed = task.facts.actions <= LONGEST_TUPLE and not task.facts.ragged
-    return _as_tuple if fixed and (not operator or operator.takes_tuples) else _as_array
-
-
-@inline
-def within(values: Any, action: int) -> Any:
-    """The same action. The compiler now sees that it is in range, and drops a bounds check."""
-    return np.int64(min(np.uint64(action), np.uint64(len(values) - 1)))
-
-
-@inline
-def felt_reward(lanes: Lanes, lane: int) -> float:
-    return lanes.reward[lane] + lanes.reward_error[lane]
+    def linked(self, task: Task, operator: Operator, width: int) -> Linked:
+        return link(operator, task.facts.actions, width, exploring.fit_in_tuples(task.facts))

@@ -1,31 +1,38 @@
-"""Deep Q-learning (Mnih et al., 2015) with any operator: its keys, limits and cost."""
+"""Deep Q-learning (Mnih et al., 2015) with any operator: its keys, limits and cost.
 
+`dqn_step.py` has its step.
+"""
+
+import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field
 
 from rso.compiled.matrices import zeros
 from rso.environments.task import Task
-from rso.errors import RsoError, Unsuited
-from rso.keys import Count, Positive, Share, Steps, as_whole
-from rso.learners import network, replay
-from rso.learners.action_values import ValueLearner, view_for
+from rso.errors import RsoError
+from rso.keys import OPT_IN, Count, Positive, Rate, Share, Steps, Word, as_whole
+from rso.learners import exploring, network, replay
+from rso.learners.action_values import ValueLearner
 from rso.learners.budget import Budget
-from rso.learners.dqn_steps import Shared, fields_for, functions
-from rso.learners.encoding import encoded, input_count, origins_of, places_of
-from rso.learners.learner import Agent, Cost
+from rso.learners.dqn_state import DqnState, Values, dqn_fields
+from rso.learners.dqn_step import compile_step
+from rso.learners.encoding import Encoding, encoded, encoding_of, input_count
+from rso.learners.learner import Agent, Cost, Experience
+from rso.operators.draws import sampler
 from rso.operators.operator import Operator
-from rso.operators.usage import mentions, uses
+from rso.operators.transition import transition_fields
 
 USUAL_START = 10_000
 MAX_LAYERS = 8
 MAX_WEIGHTS = 10_000_000
-MAX_WORK = 2_000_000_000  # weights × batch_size; Ctrl-C has to wait for the end of an update
+MAX_WORK = 2_000_000_000  # weights × batch_size; Ctrl-C has to wait for the end of the updates
 MAX_BATCH = 8192
 MAX_BUFFER_BYTES = 4_000_000_000
+LARGEST_INPUT = 1000
 
 
 def _as_layers(value: Any) -> tuple[int, ...]:
@@ -49,6 +56,7 @@ class Dqn(ValueLearner):
     name: ClassVar[str] = "dqn"
     widths: ClassVar[tuple[int, ...]] = (1,)  # a batch already fills the vector units
     budget: ClassVar[Mapping[str, int]] = {"train_steps": 500_000, "test_episodes": 100}
+    epsilon_keys: ClassVar[tuple[str, ...]] = ("epsilon", "epsilon_min", "exploration_fraction")
 
     hidden: Layers = (120, 84)
     """The units of each hidden layer, as `120x84`. A list is swept: `[64, 32]` is two networks."""
@@ -60,6 +68,14 @@ class Dqn(ValueLearner):
     """Steps before the first update: 10,000, or fewer in a short trial. `scale` multiplies it."""
     train_every: Count = 10
     """Steps between updates."""
+    gradient_steps: Annotated[Count, OPT_IN] = 1
+    """So many updates in a row, each time that `train_every` steps have passed."""
+    loss: Annotated[Word[Literal["squared", "huber"]], OPT_IN] = "squared"
+    """`huber` is half the squared error up to an error of 1, and grows in a line from there."""
+    max_grad_norm: Positive | None = None
+    """A longer gradient is scaled down to this length."""
+    target_rate: Annotated[Rate, OPT_IN] = 1.0
+    """The share of the way that each copy moves the target network."""
     target_every: Count = 500
     """Steps between copies of the network to the target network."""
     exploration_fraction: Share = 0.5
@@ -68,6 +84,8 @@ class Dqn(ValueLearner):
     epsilon_min: Share = 0.05
     alpha: Positive = 2.5e-4
     gamma: Share = 0.99
+
+    scaled: tuple[int, ...] = Field((), exclude=True)  # the dimensions that go in as [−1, 1]
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
         assert operator
@@ -81,23 +99,27 @@ class Dqn(ValueLearner):
                 f"ε falls from epsilon = {self.epsilon:g} to epsilon_min = {self.epsilon_min:g}, "
                 "which must not be above it. For a constant ε, give both the same value."
             )
-        return super().settled(task, operator)
+        return super().settled(task, operator).but(scaled=_dimensions_to_scale(task))
 
     def _check_operator(self, task: Task, operator: Operator) -> None:
-        if uses(operator.function, "next_action"):
-            raise self.refuse(
-                f"operator {operator.target}",
-                "it uses `next_action`, but an older policy chose the action that followed a "
-                "replayed step. Average over the actions, as expected_sarsa does.",
-                Unsuited,
-            )
-        if uses(operator.function, "same_state") and not task.facts.is_discrete:
-            raise self.refuse(
-                f"operator {operator.target}",
-                f"it uses `same_state`, but a network does not cut {task.environment}'s "
-                "observations into cells, so two states are almost never the same. "
-                "persistent_advantage is the form of the consistent operator that needs no cells.",
-                Unsuited,
+        self.refuse_naming(
+            operator,
+            ["next_action"],
+            "an older policy chose the action that followed a replayed step. Average over the "
+            "actions, as expected_sarsa does.",
+        )
+        self.refuse_naming(
+            operator,
+            ["visits", "memory", "memory_next", "step_size"],
+            "a network has no entry for each state and action, and Adam sizes its own steps",
+        )
+        if not task.facts.is_discrete:
+            self.refuse_naming(
+                operator,
+                ["same_state"],
+                f"a network does not cut {task.environment}'s observations into cells, so two "
+                "states are almost never the same. persistent_advantage is the form of the "
+                "consistent operator that needs no cells.",
             )
 
     def _check_size(self, task: Task) -> None:
@@ -111,7 +133,9 @@ class Dqn(ValueLearner):
             raise RsoError(f"{subject}, and the limit is {MAX_WEIGHTS:,}")
         if self.batch_size > (most := MAX_WORK // weights):
             raise RsoError(f"{subject}. For so many, the limit of batch_size is {most:,}.")
-        if self.buffer_size > (most := MAX_BUFFER_BYTES // _transition(task).itemsize):
+        if self.gradient_steps > (most := 10 * MAX_WORK // weights // self.batch_size):
+            raise RsoError(f"{subject}. For so many, the limit of gradient_steps is {most:,}.")
+        if self.buffer_size > (most := MAX_BUFFER_BYTES // _step_layout(task).itemsize):
             raise RsoError(
                 f"buffer_size = {self.buffer_size:,}: the limit on {task.environment} is "
                 f"{most:,}, which takes {MAX_BUFFER_BYTES / 1e9:g} GB"
@@ -124,16 +148,59 @@ class Dqn(ValueLearner):
             start = min(USUAL_START, episodes - 1 if episodes else steps // 10)
         else:
             start = int(self.learning_starts * scale)
-        # A quick look may be too short for an update. That is no fault of the config.
-        if scale >= 1 and start // self.train_every >= steps // self.train_every:
-            raise RsoError(
-                f"training has at most {steps:,} steps, so with learning_starts = {start:,} and "
-                f"train_every = {self.train_every:,} nothing would be learned"
+        fitted = self.but(learning_starts=start)
+        if scale < 1:  # a quick look's shortness is no fault of the config
+            quarter = max(1, (steps - start) // 4)
+            for key in ("target_every", "train_every"):
+                if fitted._idleness(steps):
+                    fitted = fitted.but(**{key: min(getattr(self, key), quarter)})
+        elif reason := fitted._idleness(steps):
+            raise RsoError(f"training has at most {steps:,} steps, so {reason}")
+        return fitted
+
+    def _idleness(self, steps: int, reads_target: bool = False) -> str | None:
+        """Say why so many steps of training would teach nothing, if they would not."""
+        start = self.learning_starts or 0
+        first_update = _next_multiple(start, self.train_every)
+        if first_update > steps:
+            return (
+                f"with learning_starts = {start:,} and train_every = {self.train_every:,} "
+                "nothing would be learned. Lower them, or train for longer."
             )
-        return self.but(learning_starts=start)
+        first_copy = _next_multiple(first_update - 1, self.target_every)
+        if (self.gamma or reads_target) and _next_multiple(first_copy, self.train_every) > steps:
+            return (
+                f"with learning_starts = {start:,} and target_every = {self.target_every:,} every "
+                "target would come from the untrained network. Lower them, or train for longer."
+            )
+        return None
+
+    def check_experience(self, task: Task, operator: Operator | None, met: Experience) -> None:
+        if reason := self._idleness(met.trained_steps, bool(operator and operator.takes("q"))):
+            raise RsoError(f"training took only {met.trained_steps:,} steps, so {reason}")
+        for dimension, (low, high) in enumerate(met.seen):
+            size = max(map(abs, self._inputs_for(task, dimension, low, high)))
+            if size > LARGEST_INPUT and not task.facts.dimensions[dimension].size:
+                raise RsoError(
+                    f"dimension {dimension} of its observations ran from {low:g} to {high:g}, "
+                    "which is too large for a network's input. Give `bounds` that fit those "
+                    "values: DQN scales each [low, high] to [−1, 1]."
+                )
+
+    def is_blind(self, task: Task, dimension: int, low: float, high: float) -> bool:
+        return _is_narrow(*self._inputs_for(task, dimension, low, high))
+
+    def _inputs_for(self, task: Task, dimension: int, *values: float) -> list[float]:
+        if dimension not in self.scaled:
+            return list(values)
+        low, high = task.ranges[dimension]
+        return [2 * (value - low) / (high - low) - 1 for value in values]
 
     def row(self) -> dict[str, Any]:
         return super().row() | {"hidden": "x".join(map(str, self.hidden))}
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | ({"scaled": list(self.scaled)} if self.scaled else {})
 
     def sizes(self, task: Task) -> network.Sizes:
         return input_count(task.facts.dimensions), *self.hidden, task.facts.actions
@@ -144,56 +211,94 @@ class Dqn(ValueLearner):
         update = 5e-11 * weights * (self.batch_size + 10) + 7e-8 * self.batch_size
         units = 8 * self.batch_size * sum(sizes)
         return Cost(
-            seconds_per_step=2e-7 + 5e-11 * weights + update / self.train_every,
+            seconds_per_step=2e-7
+            + 5e-11 * weights
+            + update * self.gradient_steps / self.train_every,
             bytes_learned=4 * weights,
-            bytes_besides=20 * weights + units + self.buffer_size * _transition(task).itemsize,
+            bytes_besides=20 * weights + units + self.buffer_size * _step_layout(task).itemsize,
         )
 
     def build(
         self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]
     ) -> Agent:
         assert operator and self.learning_starts is not None
-        (seed,), sizes, dimensions = seeds, self.sizes(task), task.facts.dimensions
+        (seed,), sizes, actions = seeds, self.sizes(task), task.facts.actions
         # Adam's moments count as learned, so their overflow, which freezes weights, is divergence.
         learned = zeros(1, 3, network.length_of(sizes))
         online, target = network.network_in(learned[0, 0], sizes), network.blank(sizes)
         network.initialise(online, np.random.default_rng([seed, *b"network"]))
         target.flat[:] = online.flat
-        shared = Shared(
-            online,
-            target,
+        (choose, exploration), (draw_beta, beta) = self.policy(), sampler(operator.beta)
+        state = DqnState(
+            online=online,
+            target=target,
             moments=learned[0, 1:],
             gradient=network.gradient_for(sizes, self.batch_size),
-            acting=network.units_for(sizes, 1),
-            batch=network.units_for(sizes, self.batch_size),
-            values=np.zeros((3, self.batch_size, sizes[-1]), dtype=np.float32),
-            places=places_of(dimensions),
-            origins=origins_of(dimensions),
-            buffer=np.zeros(self.buffer_size, dtype=_transition(task)),
+            acting_units=network.units_for(sizes, 1),
+            minibatch_units=network.units_for(sizes, self.batch_size),
+            values=Values(*np.zeros((3, self.batch_size, actions), dtype=np.float32)),
+            encoding=self._encoding(task),
+            buffer=np.zeros(self.buffer_size, dtype=_step_layout(task)),
             picked=np.zeros(self.batch_size, dtype=np.int64),
-            operator=operator.constants(),
+            operator=self.linked(task, operator, width=1),
+            names_q=operator.takes("q"),
+            beta=beta,
+            beta_scale=self.beta_scale,
             gamma=self.gamma,
             terminal_discount=self.terminal_discount,
-            beta_scale=self.beta_scale,
-            epsilon=self.epsilon,
-            epsilon_min=self.epsilon_min,
-            exploration_fraction=self.exploration_fraction,
+            horizon=self.horizon(task),
+            double=self.double,
+            exploration=exploration,
+            epsilon=self.epsilon or 0.0,
+            epsilon_min=self.epsilon_min or 0.0,
+            exploration_fraction=self.exploration_fraction or 0.0,
             learning_starts=self.learning_starts,
             train_every=self.train_every,
+            gradient_steps=self.gradient_steps,
+            huber=self.loss == "huber",
+            max_grad_norm=self.max_grad_norm or 0.0,
             target_every=self.target_every,
-            perturb=self.exploration == "perturb",
-            double=self.double,
-            needs_q=mentions(operator.function, "q"),
+            target_rate=self.target_rate,
         )
-        steps = functions(operator.call(), view_for(task), view_for(task, operator))
-        return Agent(shared, fields_for(len(dimensions), sizes[-1]), learned, *steps)
+        fields = {
+            **dqn_fields(actions),
+            **exploring.exploring_fields(actions, state.epsilon),
+            **replay.replay_fields(len(task.ranges)),
+            "transition": transition_fields(actions),
+        }
+        functions = compile_step(exploring.values_reader(task.facts), choose, draw_beta)
+        return Agent(state, fields, learned, functions)
+
+    def _encoding(self, task: Task) -> Encoding:
+        return encoding_of(task.facts.dimensions, task.ranges, self.scaled)
 
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
         return network.as_record(network.network_in(learned[0], self.sizes(task)))
 
     def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        return network.outputs_of(kept, encoded(task.facts.dimensions, observations))
+        return network.outputs_of(kept, encoded(self._encoding(task), observations))
 
 
-def _transition(task: Task) -> np.dtype:
-    return replay.transition(len(task.facts.dimensions))
+def _dimensions_to_scale(task: Task) -> tuple[int, ...]:
+    """Find the numbers that have `bounds`, or a range in which any values would look alike."""
+    bounds = task.bounds or ()
+    return tuple(
+        index
+        for index, (low, high) in enumerate(task.ranges)
+        if not task.facts.dimensions[index].size
+        and 0 < high - low < math.inf
+        and ((index < len(bounds) and bounds[index]) or _is_narrow(low, high))
+    )
+
+
+def _is_narrow(low: float, high: float) -> bool:
+    """Tell whether inputs differ by too little for a network: outright, or beside their size."""
+    return high - low < max(1e-3, max(abs(low), abs(high)) / 25)
+
+
+def _next_multiple(step: int, period: int) -> int:
+    return (step // period + 1) * period
+
+
+def _step_layout(task: Task) -> np.dtype:
+    return replay.step_layout(len(task.facts.dimensions))

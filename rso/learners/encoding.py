@@ -1,43 +1,65 @@
-"""From an observation to a network's inputs. A number stays raw; a discrete value is one-hot."""
+"""From an observation to a network's inputs. A number is one input; a discrete value is one-hot."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from rso.compiled.kernels import inline
-from rso.environments.environment import Dimension
+from rso.compiled.lanes import Lanes
+from rso.environments.environment import Dimension, Interval
 
-_PLACE = np.dtype([("first", "i8"), ("size", "i8")])  # a dimension's inputs; size 0 is a number
+
+class Encoding(NamedTuple):
+    """Each array has an entry for each dimension. A state is (observation − origin) · scale."""
+
+    origins: np.ndarray
+    scales: np.ndarray
+    first_inputs: np.ndarray
+    sizes: np.ndarray  # the number of discrete values, or 0 for a number
 
 
 def input_count(dimensions: Sequence[Dimension]) -> int:
     return sum(dimension.size or 1 for dimension in dimensions)
 
 
-def places_of(dimensions: Sequence[Dimension]) -> np.ndarray:
-    places = [(input_count(dimensions[:i]), each.size) for i, each in enumerate(dimensions)]
-    return np.array(places, dtype=_PLACE)
-
-
-def origins_of(dimensions: Sequence[Dimension]) -> np.ndarray:
-    """An observation less these counts its discrete values from 0, so float32 can hold them."""
-    return np.array([dimension.low if dimension.size else 0.0 for dimension in dimensions])
+def encoding_of(
+    dimensions: Sequence[Dimension], ranges: Sequence[Interval], scaled: Collection[int]
+) -> Encoding:
+    """Count discrete values from 0, and map the range of each `scaled` dimension to [−1, 1]."""
+    origins = np.array([dimension.low if dimension.size else 0.0 for dimension in dimensions])
+    scales = np.ones(len(dimensions))
+    for index in scaled:
+        low, high = ranges[index]
+        origins[index], scales[index] = (low + high) / 2, 2 / (high - low)
+    first_inputs = np.array([input_count(dimensions[:index]) for index in range(len(dimensions))])
+    return Encoding(origins, scales, first_inputs, np.array([each.size for each in dimensions]))
 
 
 @inline
-def encode(places: np.ndarray, state: np.ndarray, inputs: np.ndarray) -> None:
-    """`state` is an observation, less its origins."""
-    for dimension, place in enumerate(places):
-        if place.size:
-            for value in range(place.size):
-                inputs[place.first + value] = 0
-            inputs[place.first + int(state[dimension])] = 1
+def observe(encoding: Encoding, lanes: Lanes, state: np.ndarray) -> None:
+    """Set `state` from the observation."""
+    for dimension in range(len(state)):
+        shifted = lanes.observation[dimension, 0] - encoding.origins[dimension]
+        state[dimension] = shifted * encoding.scales[dimension]
+
+
+@inline
+def encode(encoding: Encoding, state: np.ndarray, inputs: np.ndarray) -> None:
+    """Set a network's inputs from a state."""
+    for dimension in range(len(encoding.sizes)):
+        first, size = encoding.first_inputs[dimension], encoding.sizes[dimension]
+        if size:
+            for value in range(size):
+                inputs[first + value] = 0
+            inputs[first + int(state[dimension])] = 1
         else:
-            inputs[place.first] = state[dimension]
+            inputs[first] = state[dimension]
 
 
-def encoded(dimensions: Sequence[Dimension], observations: np.ndarray) -> np.ndarray:
-    """Like `encode`, in NumPy, for each row of `observations`."""
-    columns = zip(dimensions, (observations - origins_of(dimensions)).T[..., None], strict=True)
-    parts = [values == np.arange(each.size) if each.size else values for each, values in columns]
+def encoded(encoding: Encoding, observations: np.ndarray) -> np.ndarray:
+    """Give the inputs for each row of `observations`, as the compiled functions do."""
+    states = (observations - encoding.origins) * encoding.scales
+    columns = zip(encoding.sizes, states.T[..., None], strict=True)
+    parts = [values == np.arange(size) if size else values for size, values in columns]
     return np.hstack(parts, dtype=float)

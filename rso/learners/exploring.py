@@ -1,15 +1,52 @@
 """Choosing among action values."""
 
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from rso.compiled.kernels import inline
-from rso.compiled.lanes import Lanes
+from rso.compiled.kernels import inline, inline_with_arrays
+from rso.compiled.lanes import LONGEST_TUPLE, Field, Fields, Lanes, column
 from rso.compiled.randomness import uniform
+from rso.environments.environment import Environment
+
+
+class Exploration(NamedTuple):
+    perturb: bool
+    temperature: float
+
+
+def exploring_fields(actions: int, epsilon: float) -> Fields:
+    return {
+        "epsilon": Field("The probability of exploring in a training step", start=epsilon),
+        "cumulative": Field("Room for the softmax's running sums", shape=(actions,)),
+    }
+
+
+def fit_in_tuples(environment: Environment) -> bool:
+    """Tell whether action values can be tuples, which stay in registers but need a fixed length."""
+    return environment.actions <= LONGEST_TUPLE and not environment.ragged
+
+
+def values_reader(environment: Environment) -> Callable[..., Any]:
+    """Pick `values_of(field, lane, count)`, which gives a lane's first `count` action values."""
+    return _as_tuple if fit_in_tuples(environment) else _as_array
+
+
+@inline
+def _as_tuple(field: np.ndarray, lane: int, count: int) -> Any:
+    return column(field, lane)
+
+
+@inline_with_arrays
+def _as_array(field: np.ndarray, lane: int, count: int) -> Any:
+    return field[:count, lane]
 
 
 @inline
 def best_and_gap(values: np.ndarray) -> tuple[int, float]:
-    """The first best action, and its lead over the next best."""
+    """Find the first best action, and its lead over the next best."""
     best, first, second = 0, values[0], -np.inf
     for action in range(1, len(values)):  # without branches: they would be hard to predict
         best = max(best, action * (values[action] > first))
@@ -19,13 +56,30 @@ def best_and_gap(values: np.ndarray) -> tuple[int, float]:
 
 
 @inline
-def choose(
-    values: np.ndarray, best: int, gap: float, perturb: bool, lanes: Lanes, lane: int
+def choose_epsilon_greedy(
+    values: np.ndarray, best: int, gap: float, how: Exploration, lanes: Lanes, lane: int
 ) -> int:
-    """The ε-greedy choice in training, and the greedy one in tests."""
+    """Explore with probability ε in training, and otherwise take a best action."""
     if lanes.training[lane] and uniform(lanes.stream, lane) < lanes.epsilon[lane]:
-        return explore(values, perturb, lanes.stream, lane)
+        return explore(values, how.perturb, lanes.stream, lane)
     return best if gap > 0 else any_as_good(values, best, lanes.stream, lane)
+
+
+@inline
+def choose_by_softmax(
+    values: np.ndarray, best: int, gap: float, how: Exploration, lanes: Lanes, lane: int
+) -> int:
+    """Draw an action by exp(value / temperature) in training, and take a best one in tests."""
+    if not lanes.training[lane]:
+        return best if gap > 0 else any_as_good(values, best, lanes.stream, lane)
+    highest, total = max(values), 0.0  # with the highest taken out, nothing overflows
+    for action in range(len(values)):
+        total += math.exp((values[action] - highest) / how.temperature)
+        lanes.cumulative[action, lane] = total
+    draw, chosen = uniform(lanes.stream, lane) * total, 0
+    for action in range(len(values) - 1):
+        chosen += draw >= lanes.cumulative[action, lane]
+    return chosen
 
 
 @inline
@@ -44,7 +98,7 @@ def any_as_good(values: np.ndarray, best: int, stream: np.ndarray, lane: int) ->
 
 @inline
 def explore(values: np.ndarray, perturb: bool, stream: np.ndarray, lane: int) -> int:
-    """Any action; or the best one after adding U(−½, ½) · max|values| to each value."""
+    """Take any action; or the best one after adding U(−½, ½) · max|values| to each value."""
     scale = 0.0
     for action in range(len(values)):
         scale = max(scale, abs(values[action]))

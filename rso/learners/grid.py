@@ -15,9 +15,11 @@ from rso.errors import RsoError
 from rso.keys import text_of_sizes
 
 MAX_ENTRIES = 50_000_000  # cells × actions
+MAX_AXES = 60  # a kept table has an axis for each dimension, and NumPy allows 64 in all
 
 _NUDGE = 1 + 2.0**-50  # so that rounding never drops a value on an edge into the bin below
 _INSIDE = 2.0**-20  # of a bin; less than any offset of a tiling
+_SPECK = 1e-3  # of a bin
 
 
 class Axis(NamedTuple):
@@ -34,35 +36,47 @@ def grid_of(
     ranges: Sequence[tuple[float, float]], bins: Sequence[int], extents: Sequence[int] = ()
 ) -> Grid:
     return tuple(
-        Axis(low, count / (high - low) * _NUDGE, count - _INSIDE, float(extent))
+        _axis(low, high, count, extent)
         for (low, high), count, extent in zip(ranges, bins, extents or bins, strict=True)
     )
 
 
+def _axis(low: float, high: float, bins: int, extent: int) -> Axis:
+    return Axis(low, bins / (high - low) * _NUDGE, bins - _INSIDE, float(extent))
+
+
 @inline
 def place_on(axis: Axis, value: float) -> float:
-    """In bins from the low end. Values outside the bounds fall in the edge bins."""
+    """Measure a value in bins from the low end. Values outside the bounds fall in the edge bins."""
     return clip((value - axis.low) * axis.density, 0.0, axis.top)
 
 
 @inline
 def cell_of(grid: Grid, lanes: Lanes, lane: int) -> Any:
-    """The cell of a lane's observation. Cells are numbered in row-major order."""
-    cell = 0.0  # floats, because vector units multiply them faster than integers
+    """Find the cell of a lane's observation. Cells are numbered in row-major order."""
+    cell = np.int32(0)  # which vector units handle faster than 64 bits
     for dimension in range(len(grid)):
         axis = grid[dimension]
-        cell = cell * axis.extent + np.floor(place_on(axis, lanes.observation[dimension, lane]))
-    return np.int32(cell)
+        place = place_on(axis, lanes.observation[dimension, lane])
+        cell = np.int32(cell * np.int32(axis.extent) + np.int32(place))
+    return np.uint32(cell)
 
 
 def bins_at(grid: Grid, observations: np.ndarray, offsets: Any = 0.0) -> tuple[np.ndarray, ...]:
-    """Like `cell_of`, in NumPy: an index into a kept table, for each row of `observations`."""
+    """Index a kept table for each row of `observations`, as `cell_of` does when compiled."""
     low, density, top, _ = np.transpose(grid)
     return tuple((((observations - low) * density).clip(0, top) + offsets).astype(int).T)
 
 
+def is_within_one_bin(bounds: tuple[float, float], bins: int, low: float, high: float) -> bool:
+    """Tell whether values from `low` to `high` share a bin, or are a mere speck across its edge."""
+    start, density, top, _ = _axis(*bounds, bins, bins)
+    first, last = (min(max((value - start) * density, 0), top) for value in (low, high))
+    return bins > 1 and (int(first) == int(last) or last - first < _SPECK)
+
+
 def per_dimension(task: Task, key: str, sizes: Sequence[int]) -> tuple[int, ...]:
-    """One size or one for each dimension. A discrete dimension has a cell for each value."""
+    """Spread one size, or one each, over the dimensions. A discrete one keeps its own size."""
     dimensions = task.facts.dimensions
     if len(sizes) not in (1, len(dimensions)) and not task.facts.is_discrete:
         raise RsoError(
@@ -72,6 +86,11 @@ def per_dimension(task: Task, key: str, sizes: Sequence[int]) -> tuple[int, ...]
 
 
 def check_size(task: Task, key: str, sizes: Sequence[int], cells: int, limit: int = 0) -> None:
+    if len(sizes) > MAX_AXES:
+        raise RsoError(
+            f"{task.environment} has {len(sizes)} dimensions, and a table's limit is {MAX_AXES}. "
+            "Wrap it to show less, or use `learner: dqn`."
+        )
     limit = min(MAX_ENTRIES // task.facts.actions, limit or MAX_ENTRIES)
     if cells > limit:
         size = f"{cells:,}" if cells < 1e30 else f"about 10^{math.log10(cells):.0f}"
@@ -84,7 +103,7 @@ def check_size(task: Task, key: str, sizes: Sequence[int], cells: int, limit: in
 
 @lru_cache(maxsize=4)
 def aliased_rows(bins: tuple[int, ...]) -> np.ndarray:
-    """Each cell's row, if cells share one when their bin numbers join to the same integer."""
+    """Give each cell a row. Cells share one if their bin numbers join to the same integer."""
     rows: dict[int, int] = {}
     cells = itertools.product(*(map(str, range(count)) for count in bins))
     return np.array([rows.setdefault(int("".join(c)), len(rows)) for c in cells], dtype=np.uint32)

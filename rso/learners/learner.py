@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from rso.compiled.lanes import Fields
+from rso.environments.environment import Interval
 from rso.environments.task import Task
 from rso.errors import RsoError
 from rso.keys import Decay, Part, Positive, Share, Word
@@ -16,16 +17,33 @@ from rso.operators.operator import Operator
 Schedule = Word[Literal["constant", "linear", "robbins_monro"]]
 
 
+class StepFunctions(NamedTuple):
+    """The compiled functions through which the loop runs a learner."""
+
+    begin: Callable[..., None]  # (state, lanes, lane): see an episode's first observation
+    act: Callable[..., None]  # (state, lanes): set `action`, and add to `gap_sum`
+    learn: Callable[..., None]  # (state, lanes): see the outcome, and learn where `training`
+    value: Callable[..., float]  # (state, lanes, lane): of the state seen last, or NaN
+
+
 class Agent(NamedTuple):
     """A learner, compiled, with a copy in each lane."""
 
     state: Any  # what the lanes share, and what is too large for a field
     fields: Fields
     learned: np.ndarray  # a view of what it learns, by lane
-    begin: Callable[..., None]  # (state, lanes, lane): see an episode's first observation
-    act: Callable[..., None]  # (state, lanes): set `action`, and add to `gaps`
-    learn: Callable[..., None]  # (state, lanes): see the outcome, and learn where `training`
-    value: Callable[..., float]  # (state, lanes, lane): of the state seen last, or NaN
+    functions: StepFunctions
+
+
+class Experience(NamedTuple):
+    """What one trial met."""
+
+    steps: int  # in training and tests together
+    trained_steps: int
+    seen: list[Interval]  # the lowest and highest value in each dimension of the observation
+    largest_reward: float  # in size; like `seen`, it comes from a sample of a long trial's steps
+    largest_return: float  # in size
+    largest_value: float  # in size, of a test episode's first state
 
 
 class Cost(NamedTuple):
@@ -53,13 +71,13 @@ class Learner(Part):
     """The discount in training. Scores are never discounted."""
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
-        """With its defaults filled in, and None for keys that do not apply. It may refuse."""
+        """Fill in its defaults, and set keys that do not apply to None. It may refuse."""
         if self.alpha > self.highest_alpha:
             raise RsoError(f"alpha = {self.alpha:g}: must be at most {self.highest_alpha:g}")
         return self
 
     def fitted(self, task: Task, budget: Budget, scale: float) -> Self:
-        """With the keys settled that depend on the length of training. It may refuse."""
+        """Fill in the keys that depend on the length of training. It may refuse."""
         return self
 
     @abstractmethod
@@ -71,15 +89,26 @@ class Learner(Part):
     ) -> Agent: ...
 
     @abstractmethod
+    def is_blind(self, task: Task, dimension: int, low: float, high: float) -> bool:
+        """Tell whether values from `low` to `high` all look alike to it, although they matter."""
+
+    def check_experience(self, task: Task, operator: Operator | None, met: Experience) -> None:
+        """Refuse a trial in which this learner had no chance to learn."""
+
+    @property
+    def largest_initial_value(self) -> float:
+        return 0.0
+
+    @abstractmethod
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
-        """What one lane has learned, as users read it."""
+        """Arrange what one lane has learned for users to read."""
 
     @abstractmethod
     def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        """For each row of `observations`, a number for each action. The highest is the best."""
+        """Rate each action for each row of `observations`. The highest is the best."""
 
     def choose(self, preferences: np.ndarray, random: np.random.Generator) -> int:
-        """As in a test episode."""
+        """Choose an action as a test episode would."""
         return int(random.choice(np.flatnonzero(~(preferences < preferences.max()))))
 
     def refuse(self, what: str, reason: str, kind: type[RsoError] = RsoError) -> RsoError:

@@ -1,75 +1,77 @@
-"""Action values that are sums of weights: one for each tiling, or just one in a table.
-
-`weights` is (lane, estimate, row), and a row has an entry for each action. A state's rows are
-`lanes.rows[:, lane]`.
-"""
+"""Action values that are sums of weights: one for each tiling, or just one in a table."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rso.compiled.kernels import inline
-from rso.compiled.lanes import Lanes
+from rso.compiled.lanes import Field, Fields, Lanes
 from rso.learners.grid import Grid, cell_of, place_on
 
-FADED = 1e-3  # a trace below this is dropped
-LIVE = np.dtype([("row", "u4"), ("action", "u4")])
 
-
-class Store(NamedTuple):
-    weights: np.ndarray
+class LinearQ(NamedTuple):
+    weights: np.ndarray  # (lane, estimate, row); a row's `q` has an entry for each action
     grid: Grid
     aliases: np.ndarray  # each cell's row; empty if cells are rows
-    live: np.ndarray  # (lane, place) of `LIVE`: the entries that have a trace
+    traced: np.ndarray  # (lane, place): the entries that have a trace
+
+
+def linear_fields(offsets: np.ndarray, estimates: int) -> Fields:
+    tilings = offsets.shape[1]
+    return {
+        "rows": Field("The row of S in each tiling", np.uint64, (tilings,)),
+        "next_rows": Field("The row of S′ in each tiling", np.uint64, (tilings,)),
+        "offsets": Field("By dimension and tiling", shape=offsets.shape, start=offsets[..., None]),
+        # A field's length is known when compiling, so a single estimate pays nothing for this.
+        "estimate": Field("Which of several is being updated", np.uint64, (int(estimates > 1),)),
+    }
 
 
 @inline
-def locate(store: Store, lanes: Lanes, lane: int) -> None:
+def locate(q: LinearQ, lanes: Lanes, lane: int) -> None:
     """Set `next_rows` to the cells of the observation."""
     if len(lanes.rows) == 1:
-        lanes.next_rows[0, lane] = cell_of(store.grid, lanes, lane)
+        lanes.next_rows[0, lane] = cell_of(q.grid, lanes, lane)
         return
     for tiling in range(len(lanes.rows)):
         cell = float(tiling)
-        for dimension in range(len(store.grid)):
-            axis = store.grid[dimension]
+        for dimension in range(len(q.grid)):
+            axis = q.grid[dimension]
             place = place_on(axis, lanes.observation[dimension, lane])
             cell = cell * axis.extent + np.floor(place + lanes.offsets[dimension, tiling, lane])
         lanes.next_rows[tiling, lane] = np.int32(cell)
 
 
 @inline
-def follow_alias(store: Store, lanes: Lanes, lane: int) -> None:
-    if len(store.aliases):
-        lanes.next_rows[0, lane] = store.aliases[lanes.next_rows[0, lane]]
+def follow_alias(q: LinearQ, lanes: Lanes, lane: int) -> None:
+    """Replace the next cell with its row, if cells share rows."""
+    if len(q.aliases):
+        lanes.next_rows[0, lane] = q.aliases[lanes.next_rows[0, lane]]
 
 
 @inline
-def summed(
-    store: Store, estimate: int, rows: np.ndarray, action: int, lanes: Lanes, lane: int
+def value_of(
+    q: LinearQ, estimate: Any, rows: np.ndarray, action: int, lanes: Lanes, lane: int
 ) -> float:
-    total = store.weights[lane, estimate, rows[0, lane]]["q"][action]
-    for tiling in range(1, len(lanes.rows)):
-        total += store.weights[lane, estimate, rows[tiling, lane]]["q"][action]
+    """Add up an action's weights over the tilings."""
+    total = q.weights[lane, estimate, rows[0, lane]]["q"][action]
+    for tiling in range(1, len(lanes.rows)):  # unlike that of `rows`, this length is known here
+        total += q.weights[lane, estimate, rows[tiling, lane]]["q"][action]
     return total
 
 
 @inline
-def read(
-    store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lanes: Lanes, lane: int
-) -> None:
-    for action in range(len(lanes.q)):  # unlike that of `values`, this length is known here
-        values[action, lane] = summed(store, estimate, rows, action, lanes, lane)
+def row_at(q: LinearQ, rows: np.ndarray, tiling: int, lanes: Lanes, lane: int) -> Any:
+    """Find a state's row in the estimate that is being updated."""
+    estimate = lanes.estimate[0, lane] if len(lanes.estimate) else np.uint64(0)
+    return q.weights[lane, estimate, rows[tiling, lane]]
 
 
 @inline
-def read_mean(
-    store: Store, estimate: int, rows: np.ndarray, values: np.ndarray, lanes: Lanes, lane: int
-) -> None:
-    """Like `read`, for the mean of two estimates."""
-    for action in range(len(lanes.q)):
-        first = summed(store, 0, rows, action, lanes, lane)
-        values[action, lane] = (first + summed(store, 1, rows, action, lanes, lane)) / 2
+def add(q: LinearQ, action: Any, change: float, lanes: Lanes, lane: int) -> None:
+    """Add to each weight of S and this action."""
+    for tiling in range(len(lanes.rows)):
+        row_at(q, lanes.rows, tiling, lanes, lane)["q"][action] += change
 
 
 @inline
@@ -78,41 +80,3 @@ def is_same_state(lanes: Lanes, lane: int) -> bool:
     for tiling in range(len(lanes.rows)):
         same &= lanes.rows[tiling, lane] == lanes.next_rows[tiling, lane]
     return same
-
-
-@inline
-def add(store: Store, estimate: int, action: Any, change: float, lanes: Lanes, lane: int) -> None:
-    for tiling in range(len(lanes.rows)):
-        store.weights[lane, estimate, lanes.rows[tiling, lane]]["q"][action] += change
-
-
-@inline
-def add_along_traces(
-    store: Store, action: Any, change: float, decay: float, lanes: Lanes, lane: int
-) -> None:
-    """Replace this step's traces with 1, change every live entry, and let the traces fade."""
-    live, count = store.live[lane], lanes.traces[lane]
-    for tiling in range(len(lanes.rows)):
-        row = store.weights[lane, 0, lanes.rows[tiling, lane]]
-        if row["trace"][action] == 0:
-            live[count]["row"], live[count]["action"] = lanes.rows[tiling, lane], action
-            count += 1
-        row["trace"][action] = 1.0
-    kept = np.uint64(0)
-    for place in range(count):
-        at, taken = live[place]["row"], live[place]["action"]
-        row = store.weights[lane, 0, at]
-        trace = row["trace"][taken]
-        row["q"][taken] += change * trace
-        stays = trace * decay >= FADED
-        row["trace"][taken] = trace * decay if stays else 0.0
-        live[kept]["row"], live[kept]["action"] = at, taken
-        kept += np.uint64(stays)
-    lanes.traces[lane] = kept
-
-
-@inline
-def cut_traces(store: Store, lanes: Lanes, lane: int) -> None:
-    for entry in store.live[lane, : lanes.traces[lane]]:
-        store.weights[lane, 0, entry["row"]]["trace"][entry["action"]] = 0.0
-    lanes.traces[lane] = 0

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rso.compiled.kernels import inline, kernel
-from rso.compiled.lanes import Fields, Lanes, each
-from rso.compiled.randomness import streams
+from rso.compiled.lanes import Field, Fields, Lanes, each
+from rso.compiled.randomness import stream_field
 from rso.environments.world import INVALID, RUNNING, TERMINATED, TRUNCATED
 
 EPISODE = np.dtype(
@@ -24,9 +24,10 @@ EPISODE = np.dtype(
     ]
 )
 _NEGLIGIBLE = 1e-30  # far above the denormal numbers, which are slow
+_STEPS_WATCHED, _THEN_EVERY = 2000, 61
 
 # Why the loop returned.
-PAUSED, FINISHED, LOG_IS_FULL, STOPPED = range(4)
+PAUSED, A_LANE_FINISHED, LOG_IS_FULL, STOPPED = range(4)
 
 
 class Timetable(NamedTuple):
@@ -39,16 +40,29 @@ class Timetable(NamedTuple):
     alpha_falls: bool  # linearly, to zero
 
 
-def loop_fields(seeds: Sequence[int], alpha: float) -> Fields:
-    width = len(seeds)
-    counts = ("training", "limit", "episode", "trained_episodes", "trained_steps")
-    sums = ("total", "gaps", "bias", "weight", "alpha", "progress", "pace")
+def loop_fields(seeds: Sequence[int], dimensions: int, alpha: float) -> Fields:
     return {
-        **{name: np.zeros(width, dtype=np.int64) for name in counts},
-        **{name: np.zeros(width) for name in sums},
-        "stream": streams(seeds, "learner"),
-        "decayed_alpha": np.full(width, alpha),
-        "ending": np.full(width, TRUNCATED),  # so that every lane begins an episode
+        "stream": stream_field(seeds, "learner"),
+        # The trial so far.
+        "clock": Field("The steps so far, which are the same in every lane", int),
+        "episodes": Field("The episodes that are in the log", int),
+        "trained_episodes": Field("How many of those were training", int),
+        "trained_steps": Field("The steps of those training episodes", int),
+        "finished": Field("Whether the trial has had all its episodes", int),
+        "decayed_alpha": Field("α after its decay, before its schedule", start=alpha),
+        "lowest_seen": Field("The lowest observation", shape=(dimensions,), start=np.inf),
+        "highest_seen": Field("The highest observation", shape=(dimensions,), start=-np.inf),
+        "largest_reward": Field("The largest size of a reward"),
+        "largest_value": Field("The largest size of a test episode's first value"),
+        # This episode.
+        "time_limit": Field("The step at which it is cut off", int),
+        "alpha": Field("Its step size"),
+        "first_progress": Field("The share of the training budget that was spent before it"),
+        "step_progress": Field("The share that each step spends, under a budget in steps"),
+        "reward_sum": Field("Its return so far"),
+        "gap_sum": Field("The action gaps of its states so far, added up"),
+        "bias": Field("Its first state's value, less its discounted rewards so far"),
+        "reward_weight": Field("γ to the power of its steps"),
     }
 
 
@@ -68,102 +82,122 @@ def train_and_test(
     value: Callable[..., float],
 ) -> int:
     """Advance every lane by up to `steps`. Another call goes on from there."""
+    ending = TRUNCATED
     for _ in range(steps):
-        for lane in each(lanes):
+        for lane in range(0 if ending == RUNNING else len(lanes.ending)):
             if lanes.ending[lane] == RUNNING:
                 continue
             # A finished lane plays on, unrecorded, until the others are done.
-            if lanes.steps[lane] and not _is_finished(timetable, lanes, lane):
-                if lanes.episode[lane] == log.shape[1]:
+            if lanes.steps[lane] and not lanes.finished[lane]:
+                if lanes.episodes[lane] == log.shape[1]:
                     return LOG_IS_FULL
-                _record(log, lanes, lane, value(agent, lanes, lane))
-                if _all_are_finished(timetable, lanes):
-                    return FINISHED
+                _record_episode(timetable, log, lanes, lane, value(agent, lanes, lane))
+                if lanes.finished[lane]:
+                    return A_LANE_FINISHED
             _begin_episode(timetable, lanes, lane)
             reset(world, lanes, lane)
             if lanes.ending[lane] == INVALID:
                 return STOPPED
             begin(agent, lanes, lane)
-            lanes.bias[lane] = value(agent, lanes, lane)
+            first_value = lanes.bias[lane] = value(agent, lanes, lane)
+            if not lanes.training[lane] and abs(first_value) > lanes.largest_value[lane]:
+                lanes.largest_value[lane] = abs(first_value)
 
+        _note_ranges(lanes)
         act(agent, lanes)
         step(world, lanes)
-        if _count_step(timetable, lanes) == INVALID:
+        ending = _count_step(timetable, lanes)
+        if ending == INVALID:
             return STOPPED
         learn(agent, lanes)
     return PAUSED
 
 
 @inline
-def _count_step(timetable: Timetable, lanes: Lanes) -> int:
-    """Gives the gravest ending."""
-    gravest = RUNNING
-    for lane in each(lanes):
-        reward, weight, ending = lanes.reward[lane], lanes.weight[lane], lanes.ending[lane]
-        lanes.steps[lane] += 1
-        lanes.total[lane] += reward
-        lanes.bias[lane] -= weight * reward
-        lanes.weight[lane] = weight * timetable.gamma if weight > _NEGLIGIBLE else 0.0
-        is_late = (lanes.steps[lane] == lanes.limit[lane]) & (ending == RUNNING)
-        lanes.ending[lane] = TRUNCATED if is_late else ending
-        gravest = max(gravest, ending)
-    return gravest
-
-
-@inline
 def progress(lanes: Lanes, lane: int) -> float:
-    """The share of the training budget that was spent before the last step."""
-    return lanes.progress[lane] + lanes.pace[lane] * (lanes.steps[lane] - 1)
+    """Give the share of the training budget that was spent before the last step."""
+    return lanes.first_progress[lane] + lanes.step_progress[lane] * (lanes.steps[lane] - 1)
 
 
 @inline
-def _is_training(timetable: Timetable, lanes: Lanes, lane: int) -> bool:
-    in_episodes = lanes.trained_episodes[lane] < timetable.train_episodes
-    return in_episodes or lanes.trained_steps[lane] < timetable.train_steps
+def felt_reward(lanes: Lanes, lane: int) -> float:
+    """Give the last reward as the learner feels it."""
+    return lanes.reward[lane] + lanes.reward_noise[lane]
 
 
 @inline
-def _is_finished(timetable: Timetable, lanes: Lanes, lane: int) -> bool:
-    return lanes.episode[lane] - lanes.trained_episodes[lane] == timetable.test_episodes
+def _note_ranges(lanes: Lanes) -> None:
+    """Note how far observations and rewards range: in every step at first, and then in a sample."""
+    lanes.clock[0] += 1
+    if lanes.clock[0] > _STEPS_WATCHED and lanes.clock[0] % _THEN_EVERY:
+        return
+    low, high = lanes.lowest_seen, lanes.highest_seen
+    for lane in each(lanes):
+        lanes.largest_reward[lane] = max(lanes.largest_reward[lane], abs(lanes.reward[lane]))
+        for axis in range(len(lanes.observation)):
+            low[axis, lane] = min(low[axis, lane], lanes.observation[axis, lane])
+            high[axis, lane] = max(high[axis, lane], lanes.observation[axis, lane])
 
 
 @inline
-def _all_are_finished(timetable: Timetable, lanes: Lanes) -> bool:
-    lane = 0
-    while lane < len(lanes.steps) and _is_finished(timetable, lanes, lane):
-        lane += 1
-    return lane == len(lanes.steps)
+def _count_step(timetable: Timetable, lanes: Lanes) -> int:
+    """Add up the step's reward and apply the time limit. Give the highest `ending` of any lane."""
+    highest = RUNNING
+    for lane in each(lanes):
+        reward, weight, ending = lanes.reward[lane], lanes.reward_weight[lane], lanes.ending[lane]
+        lanes.steps[lane] += 1
+        lanes.reward_sum[lane] += reward
+        lanes.bias[lane] -= weight * reward
+        lanes.reward_weight[lane] = weight * timetable.gamma if weight > _NEGLIGIBLE else 0.0
+        is_late = (lanes.steps[lane] == lanes.time_limit[lane]) & (ending == RUNNING)
+        ending |= TRUNCATED if is_late else RUNNING  # so that no vector needs a masked store
+        lanes.ending[lane] = ending
+        highest = max(highest, ending)
+    return highest
 
 
 @inline
 def _begin_episode(timetable: Timetable, lanes: Lanes, lane: int) -> None:
-    lanes.steps[lane], lanes.total[lane], lanes.gaps[lane], lanes.weight[lane] = 0, 0.0, 0.0, 1.0
-    lanes.ending[lane], lanes.limit[lane] = RUNNING, timetable.max_steps
-    lanes.training[lane] = _is_training(timetable, lanes, lane)
+    """Clear the episode's sums. If it trains, work out its progress and its α."""
+    lanes.ending[lane] = RUNNING
+    lanes.steps[lane] = 0
+    lanes.reward_sum[lane] = lanes.gap_sum[lane] = 0.0
+    lanes.reported_return[lane] = np.nan
+    lanes.reward_weight[lane] = 1.0
+    lanes.time_limit[lane] = timetable.max_steps
+    episodes_left = timetable.train_episodes - lanes.trained_episodes[lane]
+    steps_left = timetable.train_steps - lanes.trained_steps[lane]
+    lanes.training[lane] = episodes_left > 0 or steps_left > 0
     if not lanes.training[lane]:
         return
     if timetable.train_steps:
-        spent = lanes.trained_steps[lane]
-        lanes.limit[lane] = min(timetable.max_steps, timetable.train_steps - spent)
-        lanes.progress[lane] = spent / timetable.train_steps
-        lanes.pace[lane] = 1 / timetable.train_steps
+        lanes.time_limit[lane] = min(timetable.max_steps, steps_left)
+        lanes.first_progress[lane] = lanes.trained_steps[lane] / timetable.train_steps
+        lanes.step_progress[lane] = 1 / timetable.train_steps
     else:
-        lanes.progress[lane] = lanes.trained_episodes[lane] / timetable.train_episodes
+        lanes.first_progress[lane] = lanes.trained_episodes[lane] / timetable.train_episodes
     lanes.decayed_alpha[lane] *= timetable.alpha_decay
-    share_left = 1 - lanes.progress[lane] if timetable.alpha_falls else 1.0
+    share_left = 1 - lanes.first_progress[lane] if timetable.alpha_falls else 1.0
     lanes.alpha[lane] = lanes.decayed_alpha[lane] * share_left
 
 
 @inline
-def _record(log: np.ndarray, lanes: Lanes, lane: int, last_value: float) -> None:
-    episode, truncated = log[lane, lanes.episode[lane]], lanes.ending[lane] != TERMINATED
+def _record_episode(
+    timetable: Timetable, log: np.ndarray, lanes: Lanes, lane: int, last_value: float
+) -> None:
+    """Write the episode that has just ended to the log, and count it."""
+    episode, truncated = log[lane, lanes.episodes[lane]], lanes.ending[lane] != TERMINATED
     episode["steps"] = lanes.steps[lane]
-    episode["return"] = lanes.total[lane]
+    reported = lanes.reported_return[lane]
+    episode["return"] = lanes.reward_sum[lane] if np.isnan(reported) else reported
     episode["truncated"] = truncated
-    episode["gap"] = lanes.gaps[lane] / lanes.steps[lane]
+    episode["gap"] = lanes.gap_sum[lane] / lanes.steps[lane]
     # Values look past a time limit, so the last one stands in for the rest of the return.
-    episode["unseen"] = lanes.weight[lane] * truncated
+    episode["unseen"] = lanes.reward_weight[lane] if truncated else 0.0
     episode["bias"] = lanes.bias[lane] - episode["unseen"] * last_value
-    lanes.episode[lane] += 1
-    lanes.trained_episodes[lane] += lanes.training[lane]
-    lanes.trained_steps[lane] += lanes.training[lane] * lanes.steps[lane]
+    lanes.episodes[lane] += 1
+    if lanes.training[lane]:
+        lanes.trained_episodes[lane] += 1
+        lanes.trained_steps[lane] += lanes.steps[lane]
+    tested = lanes.episodes[lane] - lanes.trained_episodes[lane]
+    lanes.finished[lane] = tested == timetable.test_episodes

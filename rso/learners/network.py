@@ -32,7 +32,7 @@ class Gradient(NamedTuple):
 
 
 def length_of(sizes: Sizes) -> int:
-    """Of the flat array."""
+    """Count the weights in the flat array, with its padding."""
     return sum(rows * columns for rows, columns in _shapes(sizes))
 
 
@@ -51,13 +51,13 @@ def blank(sizes: Sizes) -> Network:
 
 
 def initialise(network: Network, random: np.random.Generator) -> None:
-    """As PyTorch's `Linear`: weights and biases are uniform within 1 / √inputs of zero."""
+    """Draw weights and biases within 1 / √inputs of zero, as PyTorch's `Linear` does."""
     for layer, (inputs, outputs) in zip(network.layers, pairwise(network.sizes), strict=True):
         layer[: inputs + 1, :outputs] = random.uniform(-1, 1, (inputs + 1, outputs)) / inputs**0.5
 
 
 def units_for(sizes: Sizes, samples: int) -> Matrices:
-    """Room for each layer's values, from the inputs to the outputs, with a row for each sample."""
+    """Make room for each layer's values, from inputs to outputs, with a row for each sample."""
     return tuple(zeros(padded(samples, ROWS), padded(size + 1)) for size in sizes)
 
 
@@ -68,7 +68,7 @@ def gradient_for(sizes: Sizes, samples: int) -> Gradient:
 
 @not_inlined
 def forward(network: Network, units: Matrices) -> None:
-    """From the inputs in `units[0]`, fill in the rest."""
+    """Fill in every layer's units from the inputs in `units[0]`."""
     for index, layer in enumerate(network.layers):
         below, inputs = units[index], network.sizes[index]
         for sample in range(len(below)):
@@ -79,7 +79,7 @@ def forward(network: Network, units: Matrices) -> None:
 
 @not_inlined
 def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
-    """After `forward`, carry the gradient at the outputs back to every weight."""
+    """Carry the gradient at the outputs back to every weight, after `forward`."""
     for index in range(len(network.layers) - 1, -1, -1):
         inputs, outputs = network.sizes[index], network.sizes[index + 1]
         above, below = gradient.of_units[index + 1], gradient.of_units[index]
@@ -91,6 +91,14 @@ def backward(network: Network, units: Matrices, gradient: Gradient) -> None:
 
 
 @inline
+def move_toward(weights: np.ndarray, goal: np.ndarray, rate: float) -> None:
+    """Move weights this share of the way to others. A rate of 1 copies them."""
+    kept, taken = np.float32(1 - rate), np.float32(rate)
+    for index in range(len(weights)):
+        weights[index] = kept * weights[index] + taken * goal[index]
+
+
+@inline
 def _keep_where_positive(matrix: np.ndarray, signs: np.ndarray) -> None:
     values, tests = matrix.reshape(matrix.size), signs.reshape(signs.size)
     for index in range(len(values)):
@@ -98,7 +106,7 @@ def _keep_where_positive(matrix: np.ndarray, signs: np.ndarray) -> None:
 
 
 def as_record(network: Network) -> np.ndarray:
-    """Without padding: the fields `weights0` (inputs, outputs) and `bias0`, and so on."""
+    """Copy the weights without padding, as `weights0` (inputs, outputs), `bias0` and so on."""
     parts = {}
     for index, (inputs, outputs) in enumerate(pairwise(network.sizes)):
         parts[f"weights{index}"] = network.layers[index][:inputs, :outputs]
@@ -108,7 +116,7 @@ def as_record(network: Network) -> np.ndarray:
 
 
 def outputs_of(record: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    """Like `forward`, in NumPy."""
+    """Compute a stored network's outputs, as `forward` does when compiled."""
     names: Sequence[str] = record.dtype.names or ()
     values = inputs
     for index, (weights, bias) in enumerate(zip(names[::2], names[1::2], strict=True)):

@@ -7,20 +7,29 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from rso.compiled.kernels import clip, inline
-from rso.compiled.lanes import Lanes, each
+from rso.compiled.lanes import Field, Lanes, each
 from rso.compiled.randomness import uniform
 from rso.environments.task import Task
 from rso.environments.world import RUNNING
 from rso.keys import Positive, Rate, Share, Word
-from rso.learners.action_values import felt_reward
 from rso.learners.budget import Budget
 from rso.learners.exploring import best_and_gap
-from rso.learners.grid import Grid, bins_at, cell_of, check_size, grid_of, per_dimension
-from rso.learners.learner import Agent, Cost, Learner
+from rso.learners.grid import (
+    Grid,
+    bins_at,
+    cell_of,
+    check_size,
+    grid_of,
+    is_within_one_bin,
+    per_dimension,
+)
+from rso.learners.learner import Agent, Cost, Learner, StepFunctions
+from rso.learners.loop import felt_reward
 from rso.learners.softmax import add_scaled, dot, reinforce_step, softmax, to_returns
 from rso.operators.operator import Operator
 
 _SCALE_BINS = 40  # a feature is a place on a grid, over this; it fixes the rounding
+_USEFUL_LEVELS = 1000  # a feature that moves by less than one in so many is as good as constant
 
 
 class Reinforce(Learner):
@@ -41,11 +50,12 @@ class Reinforce(Learner):
         task.check_that_it_is_bounded()
         self.refuse_counting_updates()
         self.refuse_ragged_actions(task)
-        check_size(task, "bins", _bins(task), self._shape(task)[0])
+        if (cells := self._shape(task)[0]) > 1:
+            check_size(task, "bins", _bins(task), cells)
         return self if self.baseline else self.but(baseline_alpha=None)
 
     def _shape(self, task: Task) -> tuple[int, int, int]:
-        """Of θ: its cells, its rows and its features."""
+        """Give θ's shape: its cells, its rows and its features."""
         sees_state, discrete = self.features != "action", task.facts.is_discrete
         return (
             math.prod(_bins(task)) if sees_state and discrete else 1,
@@ -61,7 +71,7 @@ class Reinforce(Learner):
     ) -> Agent:
         width, (cells, rows, features) = len(seeds), self._shape(task)
         visit = np.dtype([("cell", "i8"), ("action", "i8"), ("features", "f8", (features,))])
-        shared = Shared(
+        policy = Policy(
             theta=np.zeros((width, cells, rows, features)),
             baseline=np.zeros((width, cells, features)),
             grid=grid_of(task.ranges, _bins(task)),
@@ -72,18 +82,21 @@ class Reinforce(Learner):
             gamma=self.gamma,
             baseline_alpha=self.baseline_alpha or 0.0,  # then the baseline stays zero
         )
-        fields = {"cell": np.zeros(width, dtype=np.uint64)}
-        return Agent(shared, fields, shared.theta, perceive, act, learn, no_value)
+        fields = {"cell": Field("The cell of a discrete observation", np.uint64)}
+        return Agent(policy, fields, policy.theta, StepFunctions(perceive, act, learn, no_value))
+
+    def is_blind(self, task: Task, dimension: int, low: float, high: float) -> bool:
+        if self.features == "action":  # which is meant to ignore the state
+            return False
+        return is_within_one_bin(task.ranges[dimension], _USEFUL_LEVELS, low, high)
 
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
-        """θ, indexed by cell, action and feature."""
+        """Give θ, indexed by cell, action and feature."""
         return learned
 
     def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        at, (low, high) = (
-            bins_at(grid_of(task.ranges, _bins(task)), observations),
-            np.transpose(task.ranges),
-        )
+        at = bins_at(grid_of(task.ranges, _bins(task)), observations)
+        low, high = np.transpose(task.ranges)
         cells = np.ravel_multi_index(at, _bins(task)) if len(kept) > 1 else [0]
         scaled = 2 * ((observations - low) / (high - low)).clip(0, 1) - 1
         features = np.c_[np.ones(len(scaled)), scaled][:, None, : kept.shape[2]]
@@ -97,8 +110,8 @@ def _bins(task: Task) -> tuple[int, ...]:
     return per_dimension(task, "bins", task.facts.bins or [_SCALE_BINS])
 
 
-class Shared(NamedTuple):
-    """φ is a constant 1 and, for a Box, the observation scaled to [−1, 1].
+class Policy(NamedTuple):
+    """What the lanes share. φ is a constant 1 and, for a Box, the observation scaled to [−1, 1].
 
     A discrete observation is one-hot. It picks a cell, with weights of its own, instead.
     """
@@ -115,62 +128,62 @@ class Shared(NamedTuple):
 
 
 @inline
-def perceive(agent: Shared, lanes: Lanes, lane: int) -> None:
-    if agent.theta.shape[1] > 1:
-        lanes.cell[lane] = cell_of(agent.grid, lanes, lane)
-    for dimension in range(agent.features.shape[1] - 1):
-        axis, value = agent.grid[dimension], lanes.observation[dimension, lane]
+def perceive(policy: Policy, lanes: Lanes, lane: int) -> None:
+    if policy.theta.shape[1] > 1:
+        lanes.cell[lane] = cell_of(policy.grid, lanes, lane)
+    for dimension in range(policy.features.shape[1] - 1):
+        axis, value = policy.grid[dimension], lanes.observation[dimension, lane]
         share = clip((value - axis.low) * axis.density / axis.extent, 0.0, 1.0)
-        agent.features[lane, dimension + 1] = 2 * share - 1
+        policy.features[lane, dimension + 1] = 2 * share - 1
 
 
 @inline
-def no_value(agent: Shared, lanes: Lanes, lane: int) -> float:
+def no_value(policy: Policy, lanes: Lanes, lane: int) -> float:
     return np.nan
 
 
 @inline
-def act(agent: Shared, lanes: Lanes) -> None:
+def act(policy: Policy, lanes: Lanes) -> None:
     """Sample the policy, in tests too: the best policy can be a random one."""
     for lane in each(lanes):
-        features, chances = agent.features[lane], agent.chances[lane]
-        softmax(agent.theta[lane, lanes.cell[lane]], features, chances)
-        lanes.gaps[lane] += best_and_gap(chances)[1]
+        features, chances = policy.features[lane], policy.chances[lane]
+        softmax(policy.theta[lane, lanes.cell[lane]], features, chances)
+        lanes.gap_sum[lane] += best_and_gap(chances)[1]
         draw, action = uniform(lanes.stream, lane), 0
         for earlier in range(len(chances) - 1):
             draw -= chances[earlier]
             action += draw >= 0
         lanes.action[lane] = action
 
-        visit = agent.visited[lane, lanes.steps[lane]]
+        visit = policy.visited[lane, lanes.steps[lane]]
         visit["cell"], visit["action"] = lanes.cell[lane], action
         for index in range(len(features)):
             visit["features"][index] = features[index]
 
 
 @inline
-def learn(agent: Shared, lanes: Lanes) -> None:
+def learn(policy: Policy, lanes: Lanes) -> None:
     for lane in each(lanes):
-        perceive(agent, lanes, lane)
-        agent.rewards[lane, lanes.steps[lane] - 1] = felt_reward(lanes, lane)
+        perceive(policy, lanes, lane)
+        policy.rewards[lane, lanes.steps[lane] - 1] = felt_reward(lanes, lane)
         if lanes.training[lane] and lanes.ending[lane] != RUNNING:
-            _learn_from_episode(agent, lane, lanes.steps[lane], lanes.alpha[lane])
+            _learn_from_episode(policy, lane, lanes.steps[lane], lanes.alpha[lane])
 
 
 @inline
-def _learn_from_episode(agent: Shared, lane: int, steps: int, alpha: float) -> None:
+def _learn_from_episode(policy: Policy, lane: int, steps: int, alpha: float) -> None:
     """Go through its steps in order, with an update after each."""
-    advantages = agent.rewards[lane, :steps]
-    to_returns(advantages, agent.gamma)
+    advantages = policy.rewards[lane, :steps]
+    to_returns(advantages, policy.gamma)
     # The baseline as it was before this episode: one that had seen the episode would bias θ.
     for step in range(steps):
-        visit = agent.visited[lane, step]
-        advantages[step] -= dot(agent.baseline[lane, visit["cell"]], visit["features"])
+        visit = policy.visited[lane, step]
+        advantages[step] -= dot(policy.baseline[lane, visit["cell"]], visit["features"])
 
-    baseline_alpha = agent.baseline_alpha / steps
+    baseline_alpha = policy.baseline_alpha / steps
     for step, advantage in enumerate(advantages):
-        visit = agent.visited[lane, step]
-        features, theta = visit["features"], agent.theta[lane, visit["cell"]]
-        reinforce_step(theta, features, visit["action"], alpha * advantage, agent.chances[lane])
-        add_scaled(agent.baseline[lane, visit["cell"]], baseline_alpha * advantage, features)
-        alpha *= agent.gamma
+        visit = policy.visited[lane, step]
+        features, theta = visit["features"], policy.theta[lane, visit["cell"]]
+        reinforce_step(theta, features, visit["action"], alpha * advantage, policy.chances[lane])
+        add_scaled(policy.baseline[lane, visit["cell"]], baseline_alpha * advantage, features)
+        alpha *= policy.gamma

@@ -1,29 +1,57 @@
-"""The replay buffer: the latest transitions, in a ring."""
+"""The replay buffer: the latest steps, in a ring."""
 
 import numpy as np
 
 from rso.compiled.kernels import inline
+from rso.compiled.lanes import Field, Fields, Lanes
 from rso.compiled.randomness import uniform
+from rso.environments.world import TERMINATED
+from rso.learners.encoding import Encoding, observe
+from rso.learners.loop import felt_reward
 
 
-def transition(dimensions: int) -> np.dtype:
-    states = [(name, "f4", (dimensions,)) for name in ("state", "next_state")]
-    counts = [(name, "i4") for name in ("action", "offered", "next_offered")]
-    return np.dtype([("reward", "f8"), ("terminated", "?"), *counts, *states], align=True)
+def step_layout(dimensions: int) -> np.dtype:
+    return np.dtype(
+        [
+            ("reward", "f8"),
+            ("terminated", "?"),
+            ("action", "i4"),
+            ("available", "i4"),
+            ("next_available", "i4"),
+            ("state", "f4", (dimensions,)),
+            ("next_state", "f4", (dimensions,)),
+        ],
+        align=True,
+    )
+
+
+def replay_fields(dimensions: int) -> Fields:
+    return {
+        "stored": Field("The steps that were put in the buffer, ever", int),
+        "current": Field("The current state", np.float32, (dimensions,), per_lane=False),
+        "current_available": Field("How many actions it offers", int),
+    }
 
 
 @inline
-def copy(source: np.ndarray, destination: np.ndarray) -> None:
-    """Assigning to a slice may allocate, which the loop cannot."""
-    for index in range(len(source)):
-        destination[index] = source[index]
+def store(buffer: np.ndarray, encoding: Encoding, lanes: Lanes) -> None:
+    """Put the step that was just taken in the place of the oldest."""
+    step = buffer[lanes.stored[0] % len(buffer)]
+    for dimension in range(len(lanes.current)):
+        step.state[dimension] = lanes.current[dimension]
+    observe(encoding, lanes, step.next_state)
+    step.action = lanes.action[0]
+    step.reward = felt_reward(lanes, 0)
+    step.available, step.next_available = lanes.current_available[0], lanes.available[0]
+    step.terminated = lanes.ending[0] == TERMINATED  # so a time limit bootstraps
+    lanes.stored[0] += 1
 
 
 @inline
-def sample(buffer: np.ndarray, seen: int, picked: np.ndarray, stream: np.ndarray) -> None:
+def sample(buffer: np.ndarray, lanes: Lanes, picked: np.ndarray) -> None:
     """Fill `picked` with places in the buffer, drawn with replacement."""
     for index in range(len(picked)):
-        picked[index] = int(uniform(stream, 0) * min(seen, len(buffer)))
+        picked[index] = int(uniform(lanes.stream, 0) * min(lanes.stored[0], len(buffer)))
 
 
 @inline

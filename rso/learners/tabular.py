@@ -12,15 +12,15 @@ from rso.keys import Bins, InitialQ, Rate, Word, text_of_sizes
 from rso.learners.action_values import Exploration, GapTerm, Terminal
 from rso.learners.budget import Budget
 from rso.learners.grid import (
-    MAX_ENTRIES,
     aliased_rows,
     bins_at,
     check_size,
     grid_of,
+    is_within_one_bin,
     per_dimension,
 )
 from rso.learners.learner import Agent, Cost
-from rso.learners.temporal_difference import TemporalDifference
+from rso.learners.temporal_difference import Layout, TemporalDifference
 from rso.operators.operator import Operator
 
 USUAL_BINS = 40
@@ -49,7 +49,8 @@ class Tabular(TemporalDifference):
     initial_q: InitialQ | None = None
     terminal: Terminal | None = None
     bins: Bins | None = None
-    """One number for all dimensions, or one for each as `6x6x12x12`. Usually 40."""
+    """One number for all dimensions, or one for each as `6x6x12x12`.
+    Usually 40, and in a Box of integers one for each."""
     alpha_power: Rate | None = 0.6
     """Under `robbins_monro`, the n-th update of an entry uses α / n to this power."""
 
@@ -63,7 +64,7 @@ class Tabular(TemporalDifference):
                 f"lambda does not go with {other}, which counts an entry's updates: "
                 "with traces, each step updates many entries by a fraction"
             )
-        bins = per_dimension(task, "bins", self.bins or task.facts.bins or _usual_bins(task))
+        bins = per_dimension(task, "bins", self.bins or task.facts.bins or _default_bins(task))
         limit = MAX_ALIASED_CELLS if table.cells == "aliased" else 0
         check_size(task, "bins", bins, math.prod(bins), limit)
         return table.but(bins=bins, alpha_power=self.alpha_power if by_visits else None)
@@ -81,7 +82,9 @@ class Tabular(TemporalDifference):
         return self.bins or ()
 
     def cost(self, task: Task) -> Cost:
-        seconds = 3e-8 + 1e-9 * task.facts.actions + 1e-7 * (self.lambda_ > 0)
+        seconds = 3e-8 + 1e-9 * task.facts.actions * self.estimate_count
+        if self.lambda_:
+            seconds += 1e-7
         return Cost(seconds, self.bytes_for(task, math.prod(self.shape)))
 
     def build(
@@ -89,12 +92,16 @@ class Tabular(TemporalDifference):
     ) -> Agent:
         aliases: Any = aliased_rows(self.shape) if self.cells == "aliased" else ()
         rows = int(aliases.max()) + 1 if len(aliases) else math.prod(self.shape)
-        grid, offsets = grid_of(task.ranges, self.shape), np.zeros((len(self.shape), 1))
-        return self.agent(task, operator, seeds, grid, rows, offsets, aliases, self.alpha_power)
+        no_offsets = np.zeros((len(self.shape), 1))
+        layout = Layout(grid_of(task.ranges, self.shape), rows, no_offsets, aliases)
+        return self.agent(task, operator, seeds, layout, self.alpha_power)
+
+    def is_blind(self, task: Task, dimension: int, low: float, high: float) -> bool:
+        return is_within_one_bin(task.ranges[dimension], self.shape[dimension], low, high)
 
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
-        """Indexed by each dimension's bin, then by the action. Two estimates give their mean."""
-        table = learned.mean(axis=0)
+        """Give the values that it acts on, by each dimension's bin and then by the action."""
+        table = learned.min(axis=0) if self.maxmin > 1 else learned.mean(axis=0)
         table = table[aliased_rows(self.shape)] if self.cells == "aliased" else table
         return table.reshape(*self.shape, -1)
 
@@ -102,11 +109,9 @@ class Tabular(TemporalDifference):
         return kept[bins_at(grid_of(task.ranges, self.shape), observations)]
 
 
-def _usual_bins(task: Task) -> list[int]:
-    """A Box of integers gets a bin for each, if the usual number would merge some or not fit."""
-    pairs = zip(task.facts.dimensions, task.ranges, strict=True)
-    counts = [math.floor(high - low) + 1 if each.whole else 0 for each, (low, high) in pairs]
-    usual = per_dimension(task, "bins", [USUAL_BINS])
-    if max(counts) <= USUAL_BINS and math.prod(usual) * task.facts.actions <= MAX_ENTRIES:
-        return [USUAL_BINS]
-    return [count or USUAL_BINS for count in counts]
+def _default_bins(task: Task) -> list[int]:
+    """Give each integer of a Box a bin of its own, and any other dimension the usual number."""
+    return [
+        math.floor(high - low) + 1 if dimension.whole else USUAL_BINS
+        for dimension, (low, high) in zip(task.facts.dimensions, task.ranges, strict=True)
+    ]

@@ -1,28 +1,46 @@
-"""Learning from each step as it happens, with any operator, in a table or with tiles."""
+"""The keys that tables and tiles share, and how they become an agent. `td_step.py` has its step."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field
 
 from rso.environments.task import Task
 from rso.errors import RsoError
-from rso.keys import OPT_IN, Decay, InitialQ, Share
-from rso.learners import linear
-from rso.learners.action_values import ValueLearner, view_for
+from rso.keys import OPT_IN, Count, Decay, InitialQ, Share
+from rso.learners import estimates, exploring, linear, traces
+from rso.learners.action_values import ValueLearner
 from rso.learners.grid import Grid
 from rso.learners.learner import Agent
-from rso.learners.td_steps import Shared, Variant, functions
+from rso.learners.td_state import RARELY_NAMED, Entries, TdState, Variant, td_fields
+from rso.learners.td_step import compile_step
+from rso.operators.draws import sampler
 from rso.operators.operator import Operator
+from rso.operators.transition import transition_fields
 
 SMALL = 0.01  # `initial_q: random` is uniform within this of zero
+MAX_ESTIMATES = 32
+
+
+class Layout(NamedTuple):
+    """How a table or tiles lay their weights over the observation."""
+
+    grid: Grid
+    rows: int
+    offsets: np.ndarray  # (dimension, tiling), in tiles
+    aliases: Sequence[int] = ()  # each cell's row, if cells share rows
 
 
 class TemporalDifference(ValueLearner):
+    epsilon_keys: ClassVar[tuple[str, ...]] = ("epsilon", "epsilon_decay", "epsilon_min")
+
     initial_q: InitialQ | None = 0.0
     """A number, `random` for U(−0.01, 0.01), or in a table `first_reward`."""
     lambda_: Annotated[Share, OPT_IN] = 0.0
     """How slowly eligibility traces fade. 0 learns from one step alone."""
+    maxmin: Annotated[Count, Field(le=MAX_ESTIMATES), OPT_IN] = 1
+    """So many estimates. One is updated at random; acting and `q_next` use their minimum."""
     epsilon: Share = 0.1
     """The probability of exploring in a training step."""
     epsilon_decay: Decay = 1.0
@@ -31,77 +49,121 @@ class TemporalDifference(ValueLearner):
     """A floor under a decaying ε."""
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
+        assert operator
         task.check_that_it_is_bounded()
         if self.epsilon_min > self.epsilon:
             raise RsoError(
                 f"epsilon_min = {self.epsilon_min:g} is above epsilon = {self.epsilon:g}"
             )
-        if self.lambda_ and self.double:
+        if self.double and self.maxmin > 1:
             raise RsoError(
-                "lambda does not go with double: each step's error belongs to one of two "
-                "estimates, picked at random, so the errors along a trace add up to no return"
+                "double does not go with maxmin: each has its own way to get the next values "
+                "from several estimates"
             )
-        settled = super().settled(task, operator)
-        return settled if self.epsilon_decay < 1 else settled.but(epsilon_min=0.0)
+        if self.lambda_ and self.estimate_count > 1:
+            raise RsoError(
+                f"lambda does not go with {'double' if self.double else 'maxmin'}: each step's "
+                "error belongs to one estimate, picked at random, so the errors along a trace "
+                "add up to no return"
+            )
+        if self.lambda_:
+            reason = "with traces, each step updates many entries by a fraction"
+            self.refuse_naming(operator, ["visits"], reason)
+        decaying = self if self.epsilon_decay < 1 else self.but(epsilon_min=0.0)
+        return ValueLearner.settled(decaying, task, operator)
+
+    @property
+    def estimate_count(self) -> int:
+        return 2 if self.double else self.maxmin
+
+    @property
+    def largest_initial_value(self) -> float:
+        return abs(self._initial_value)
+
+    @property
+    def _initial_value(self) -> float:
+        return self.initial_q if isinstance(self.initial_q, float) else 0.0
 
     def bytes_for(self, task: Task, rows: int) -> int:
-        return 8 * rows * task.facts.actions * (1 + self.double + (self.lambda_ > 0))
+        tables = 2 if self.lambda_ else self.estimate_count
+        return 8 * rows * task.facts.actions * tables
 
     def agent(
         self,
         task: Task,
         operator: Operator | None,
         seeds: Sequence[int],
-        grid: Grid,
-        rows: int,
-        offsets: np.ndarray,  # (dimension, tiling), in tiles
-        aliases: Sequence[int] = (),
+        layout: Layout,
         alpha_power: float | None = None,
     ) -> Agent:
         assert operator
-        width, actions, tilings = len(seeds), task.facts.actions, offsets.shape[1]
-        # Without `alpha_power`, `updates` only tells an entry's first update from the rest.
-        counter = {"updates": "i8" if alpha_power else "u1"} if tilings == 1 else {}
-        columns = {"q": "f8"} | ({"trace": "f8"} if self.lambda_ else {}) | counter
+        actions, tilings = task.facts.actions, layout.offsets.shape[1]
+        entries = Entries(
+            is_table=tilings == 1,
+            counts_visits=bool(alpha_power) or operator.takes("visits"),
+            has_memory=operator.takes("memory") or operator.takes("memory_next"),
+        )
+        weights = self._first_weights(seeds, layout, actions, entries)
+        most_traces = min(layout.rows * actions, tilings * task.limit) if self.lambda_ else 0
+        traced = np.zeros((len(seeds), most_traces), dtype=traces.ENTRY)
+        (choose, exploration), (draw_beta, beta) = self.policy(), sampler(operator.beta)
+        state = TdState(
+            q=linear.LinearQ(weights, layout.grid, np.asarray(layout.aliases, np.uint32), traced),
+            operator=self.linked(task, operator, len(seeds)),
+            names_rare_parts=any(map(operator.takes, RARELY_NAMED)),
+            exploration=exploration,
+            epsilon_decay=self.epsilon_decay or 1.0,
+            epsilon_min=self.epsilon_min or 0.0,
+            beta=beta,
+            beta_scale=self.beta_scale,
+            gamma=self.gamma,
+            terminal_discount=self.terminal_discount,
+            horizon=self.horizon(task),
+            trace_decay=self.gamma * self.lambda_,
+            alpha_power=alpha_power or 0.0,
+            first_reward=self.initial_q == "first_reward",
+        )
+        fields = {
+            **td_fields(),
+            **linear.linear_fields(layout.offsets, self.estimate_count),
+            **exploring.exploring_fields(actions, self.epsilon or 0.0),
+            **traces.trace_fields(),
+            "transition": transition_fields(actions, lowest=min(0.0, self._initial_value)),
+        }
+        variant = Variant(
+            values_of=exploring.values_reader(task.facts),
+            choose=choose,
+            draw_beta=draw_beta,
+            estimates=self._estimates(task),
+            entries=entries,
+            looks_ahead=operator.takes("next_action"),
+            has_traces=self.lambda_ > 0,
+        )
+        return Agent(state, fields, weights["q"], compile_step(variant))
+
+    def _estimates(self, task: Task) -> estimates.Estimates:
+        if self.double:
+            return estimates.double(exploring.values_reader(task.facts))
+        return estimates.maxmin() if self.maxmin > 1 else estimates.single()
+
+    def _first_weights(
+        self, seeds: Sequence[int], layout: Layout, actions: int, entries: Entries
+    ) -> np.ndarray:
+        """Make the weights, by lane, estimate and row. All that a row keeps lies side by side."""
+        columns = {"q": "f8"}
+        if self.lambda_:
+            columns["trace"] = "f8"
+        if entries.has_memory:
+            columns["memory"] = "f8"
+        if entries.is_table:
+            columns["updates"] = "i8" if entries.counts_visits else "u1"
         row = np.dtype([(name, kind, (actions,)) for name, kind in columns.items()], align=True)
-        weights = np.zeros((width, 1 + self.double, rows), dtype=row)
+        weights = np.zeros((len(seeds), self.estimate_count, layout.rows), dtype=row)
+        tilings = layout.offsets.shape[1]
         for q, seed in zip(weights["q"], seeds, strict=True):
             if self.initial_q == "random":
                 random = np.random.default_rng([seed, *b"initial_q"])
                 q[:] = random.uniform(-SMALL, SMALL, q.shape) / tilings
-            elif isinstance(self.initial_q, float) and self.initial_q:
-                q[:] = self.initial_q / tilings
-        most_traces = min(rows * actions, tilings * task.limit) if self.lambda_ else 0
-        live = np.zeros((width, most_traces), dtype=linear.LIVE)
-        shared = Shared(
-            linear.Store(weights, grid, np.asarray(aliases, dtype=np.uint32), live),
-            operator.constants(),
-            self.gamma,
-            self.terminal_discount,
-            self.beta_scale,
-            self.epsilon_decay,
-            self.epsilon_min,
-            trace_decay=self.gamma * self.lambda_,
-            alpha_power=alpha_power or 0.0,
-            perturb=self.exploration == "perturb",
-            first_reward=self.initial_q == "first_reward",
-        )
-        counts = ("next_action", "estimate", "traces", "offered")
-        fields = {
-            **{name: np.zeros((actions, width)) for name in ("q", "q_next")},
-            **{name: np.zeros((tilings, width), np.uint64) for name in ("rows", "next_rows")},
-            **{name: np.zeros(width) for name in ("gap", "beta", "error")},
-            **{name: np.zeros(width, dtype=np.int64) for name in counts},
-            **{name: np.zeros(actions) for name in ("spare", "spare_next")},
-            "epsilon": np.full(width, self.epsilon),
-            "offsets": np.repeat(offsets[..., None], width, axis=-1),
-        }
-        variant = Variant(
-            ahead=operator.takes("next_action"),
-            double=self.double,
-            traces=self.lambda_ > 0,
-            counts=bool(counter),
-            by_visits=bool(alpha_power),
-        )
-        steps = functions(operator.call(), variant, view_for(task), view_for(task, operator))
-        return Agent(shared, fields, weights["q"], *steps)
+            elif self._initial_value:  # untouched zeros take no memory
+                q[:] = self._initial_value / tilings
+        return weights

@@ -1,5 +1,6 @@
 """Linear action values on overlapping grids of tiles (Sutton and Barto, section 9.5.4)."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
@@ -10,9 +11,9 @@ from pydantic import Field
 from rso.environments.task import Task
 from rso.keys import Bins, Count, text_of_sizes
 from rso.learners.budget import Budget
-from rso.learners.grid import Grid, bins_at, check_size, grid_of, per_dimension
+from rso.learners.grid import Grid, bins_at, check_size, grid_of, is_within_one_bin, per_dimension
 from rso.learners.learner import Agent, Cost
-from rso.learners.temporal_difference import TemporalDifference
+from rso.learners.temporal_difference import Layout, TemporalDifference
 from rso.operators.operator import Operator
 
 MAX_TILINGS = 256
@@ -32,14 +33,14 @@ class TileCoding(TemporalDifference):
         self.refuse_counting_updates()
         if self.initial_q == "first_reward":
             raise self.refuse("initial_q: first_reward", "it needs a table's entries")
-        coding = (
-            super()
-            .settled(task, operator)
-            .but(
-                tiles=per_dimension(task, "tiles", self.tiles),
-                tilings=1 if task.facts.is_discrete else self.tilings,  # more would all be alike
-            )
+        coding = super().settled(task, operator)
+        coding = coding.but(
+            tiles=per_dimension(task, "tiles", self.tiles),
+            tilings=1 if task.facts.is_discrete else self.tilings,  # more would all be alike
         )
+        if operator and coding.tilings > 1:
+            reason = "a state has no entry of its own among overlapping tiles. Use q_learning."
+            self.refuse_naming(operator, ["visits", "memory", "memory_next"], reason)
         check_size(task, "tiles", coding.tiles, math.prod(coding.shape(task)))
         return coding
 
@@ -47,34 +48,59 @@ class TileCoding(TemporalDifference):
         return super().row() | {"tiles": text_of_sizes(self.tiles)}
 
     def offsets(self, task: Task) -> np.ndarray:
-        """(dimension, tiling), in tiles. Odd multiples keep the tilings off the diagonal."""
-        steps = [0 if each.size else 2 * i + 1 for i, each in enumerate(task.facts.dimensions)]
-        return np.outer(steps, np.arange(self.tilings)) % self.tilings / self.tilings
+        """Give each tiling's offset in tiles, by dimension and tiling."""
+        strides = [
+            0 if dimension.size else self._stride(index)
+            for index, dimension in enumerate(task.facts.dimensions)
+        ]
+        return np.outer(strides, np.arange(self.tilings)) % self.tilings / self.tilings
+
+    def _stride(self, dimension: int) -> int:
+        """Pick from 1, 3, 5, …, which keep the tilings off the diagonal.
+
+        One that shares a factor with the number of tilings would repeat offsets, so it is skipped.
+        """
+        odd_numbers = itertools.count(2 * dimension + 1, 2)
+        return next(stride for stride in odd_numbers if math.gcd(stride, self.tilings) == 1)
 
     def shape(self, task: Task) -> tuple[int, ...]:
-        """The tilings, and each one's tiles. An offset tiling needs one more to cover the range."""
-        extra = [bool(offsets.any()) for offsets in self.offsets(task)]
-        return self.tilings, *(tiles + more for tiles, more in zip(self.tiles, extra, strict=True))
+        """Count the tilings, and each one's tiles. An offset tiling needs one more to cover all."""
+        pairs = zip(self.tiles, self.offsets(task), strict=True)
+        return self.tilings, *(tiles + 1 if offsets.any() else tiles for tiles, offsets in pairs)
 
     def grid(self, task: Task) -> Grid:
         return grid_of(task.ranges, self.tiles, self.shape(task)[1:])
 
     def cost(self, task: Task) -> Cost:
-        per_tiling = 2e-9 * (len(self.tiles) + task.facts.actions) + 3e-8 * (self.lambda_ > 0)
+        per_tiling = 2e-9 * (len(self.tiles) + task.facts.actions * self.estimate_count)
+        if self.lambda_:
+            per_tiling += 3e-8
         weights = self.bytes_for(task, math.prod(self.shape(task)))
         return Cost(2e-8 + self.tilings * per_tiling, weights)
 
     def build(
         self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]
     ) -> Agent:
-        rows = math.prod(self.shape(task))
-        return self.agent(task, operator, seeds, self.grid(task), rows, self.offsets(task))
+        layout = Layout(self.grid(task), math.prod(self.shape(task)), self.offsets(task))
+        return self.agent(task, operator, seeds, layout)
+
+    def is_blind(self, task: Task, dimension: int, low: float, high: float) -> bool:
+        finest_bins = self.tiles[dimension] * self.tilings
+        return is_within_one_bin(task.ranges[dimension], finest_bins, low, high)
 
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
-        """Indexed by the tiling, each dimension's tile and the action."""
-        return learned.mean(axis=0).reshape(*self.shape(task), -1)
+        """Give the weights by tiling, each dimension's tile and the action.
+
+        Under `maxmin` the estimate comes first, as a minimum of sums is no sum of weights.
+        """
+        weights = learned.reshape(len(learned), *self.shape(task), -1)
+        return weights if self.maxmin > 1 else weights.mean(axis=0)
 
     def preferences(self, task: Task, kept: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        tilings = zip(kept, self.offsets(task).T, strict=True)
-        grid = self.grid(task)
-        return np.sum([each[bins_at(grid, observations, shift)] for each, shift in tilings], axis=0)
+        grid, estimates = self.grid(task), kept if self.maxmin > 1 else [kept]
+        places = [bins_at(grid, observations, offset) for offset in self.offsets(task).T]
+        sums = [
+            sum(tiling[place] for tiling, place in zip(tilings, places, strict=True))
+            for tilings in estimates
+        ]
+        return np.min(sums, axis=0)

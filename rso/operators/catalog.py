@@ -1,7 +1,7 @@
 """Operators by name: the built-in ones, and those that a config defines."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -15,9 +15,10 @@ from rso.errors import RsoError, suggestion
 from rso.keys import Section, Sweep, as_word
 from rso.operators import rules
 from rso.operators.beta import Beta, BetaOrNumber
-from rso.operators.operator import SUPPLIED, Operator
+from rso.operators.operator import Operator
+from rso.operators.transition import OPTIONAL, Transition
 from rso.usercode.activity import concerning
-from rso.usercode.functions import File, arguments_of, constants_of
+from rso.usercode.functions import File, arguments_of, by_own_names, constants_of
 from rso.usercode.isolation import find
 from rso.usercode.plain_code import PlainCode
 
@@ -113,10 +114,10 @@ def _as_given(function: Callable[..., float], file: File) -> dict[str, Any]:
     return {"function": function}
 
 
-def parameters_of(code: PlainCode) -> dict[str, str]:
-    """A function's own arguments, by their names in lower case."""
+def parameters_of(code: PlainCode) -> list[str]:
+    """List the arguments of a function that `params` can set."""
     names = arguments_of(code.values["function"])
-    return {as_word(name): name for name in names if name not in SUPPLIED}
+    return [name for name in names if name in OPTIONAL or name not in Transition._fields]
 
 
 def variations(
@@ -125,33 +126,33 @@ def variations(
     code: PlainCode,
     betas: Sequence[Beta] = (),
     params: Mapping[str, Sequence[Any]] | None = None,
+    keys: Collection[str] = (),
 ) -> Iterator[Operator]:
-    """The operator with each β and parameter. A study's `betas` and `params` replace its own."""
+    """Make the operator with each β and parameter.
+
+    A study's `betas` and `params` replace its own. `keys` are the keys that the study sets.
+    """
     target, function = definition.target, code.values["function"]
     built_in = BUILT_IN.get(target) or BuiltIn(function)
     with concerning(f"operator {target}"):
-        beta, own = arguments_of(function).get("beta"), parameters_of(code)
-        if definition.beta and not beta:
-            raise RsoError(f"beta = {definition.beta}: it takes no β")
+        own = parameters_of(code)
         for key in definition.params:
-            if as_word(key) not in own:
-                raise RsoError(f"it has no parameter {key!r}; {suggestion(key, own.values())}")
-        swept = {
-            as_word(key): v for key, v in [*definition.params.items(), *(params or {}).items()]
-        }
-        swept = {own[key]: values for key, values in swept.items() if key in own}
-        default = beta and isinstance(beta.default, int | float) and Beta.constant(beta.default)
-        usual = definition.beta or built_in.beta or default or None
-        for each, *values in product(betas if beta and betas else [usual], *swept.values()):
+            if as_word(key) not in map(as_word, own):
+                raise RsoError(f"it has no parameter {key!r}; {suggestion(key, own)}")
+        swept = by_own_names(definition.params, own) | by_own_names(params or {}, own)
+        supplied = _supplied(function, swept)
+        _refuse_ambiguous_defaults(function, supplied, swept, keys)
+        own_betas = _betas(function, definition.beta, built_in.beta, betas)
+        for beta, *values in product(own_betas, *swept.values()):
             given = dict(zip(swept, values, strict=True))
-            constants = constants_of(function, SUPPLIED, given, _REMEDY)
+            constants = constants_of(function, supplied, given, _REMEDY)
             for key in built_in.positive:
                 if constants[key] <= 0:
                     raise RsoError(f"{key} = {constants[key]:g}: must be greater than 0")
             yield Operator.model_construct(
                 operator=name,
                 target=target,
-                beta=each,
+                beta=beta,
                 params=constants,
                 code=code,
                 is_rso=built_in.function is rules.rso,
@@ -159,8 +160,49 @@ def variations(
             )
 
 
+def _supplied(function: FunctionType, given: Collection[str]) -> list[str]:
+    """List the parts of a transition whose names the operator has not taken for parameters."""
+    own = {*given, *_with_defaults(function)}
+    return [name for name in Transition._fields if not (name in OPTIONAL and name in own)]
+
+
+def _with_defaults(function: FunctionType) -> dict[str, Any]:
+    arguments = arguments_of(function).values()
+    return {each.name: each.default for each in arguments if each.default is not each.empty}
+
+
+def _refuse_ambiguous_defaults(
+    function: FunctionType, supplied: Collection[str], given: Collection[str], keys: Collection[str]
+) -> None:
+    for name, default in _with_defaults(function).items():
+        if name in supplied and name != "beta":  # whose default is the operator's usual β
+            raise RsoError(
+                f"the learner supplies `{name}`, so its default {default!r} would never be used. "
+                "Remove the default, or rename the argument if it is your own."
+            )
+        if name in keys and name not in supplied and name not in given:
+            raise RsoError(
+                f"`{name}` is both its parameter and a key that is set here, and the key would "
+                f"not reach it. Give the parameter its value, as in params: {{{name}: {default}}}, "
+                "or rename it."
+            )
+
+
+def _betas(
+    function: FunctionType, defined: Beta | None, built_in: Beta | None, swept: Sequence[Beta]
+) -> Sequence[Beta | None]:
+    """Choose an operator's βs: the study's, the definition's, the built-in one, or the default."""
+    if "beta" not in arguments_of(function):
+        if defined:
+            raise RsoError(f"beta = {defined}: it takes no β")
+        return [None]
+    default = _with_defaults(function).get("beta")
+    usual = Beta.constant(default) if isinstance(default, int | float) else None
+    return swept or [defined or built_in or usual]
+
+
 def single(name: str, definition: Definition, code: PlainCode | None = None) -> Operator:
-    """An operator outside a study, where nothing is swept."""
+    """Make an operator outside a study, where nothing is swept."""
     code = code or load(definition.target, [str(Path.cwd())])
     found = list(variations(name, definition, code))
     if len(found) > 1:

@@ -1,11 +1,13 @@
 """Drawing β. Each kind of distribution takes `Beta.parameters` and a random stream."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from rso.compiled.kernels import inline
 from rso.compiled.randomness import uniform
+from rso.operators.beta import Beta
 
 Parameters = tuple[float, float, float]
 
@@ -30,7 +32,7 @@ def _scaled_beta(parameters: Parameters, stream: np.ndarray, lane: int) -> float
 
 @inline
 def _log_gamma(shape: float, stream: np.ndarray, lane: int) -> float:
-    """The logarithm of a gamma draw, since one with a small shape would underflow.
+    """Draw the logarithm of a gamma variate, since one with a small shape would underflow.
 
     Marsaglia and Tsang's method draws with shape + 1, and a power of a uniform scales that down.
     """
@@ -39,10 +41,14 @@ def _log_gamma(shape: float, stream: np.ndarray, lane: int) -> float:
         radius = math.sqrt(-2 * math.log(1 - uniform(stream, lane)))
         normal = radius * math.cos(2 * math.pi * uniform(stream, lane))
         v = (1 + normal / math.sqrt(9 * d)) ** 3
-        if v > 0 and math.log(1 - uniform(stream, lane)) < normal**2 / 2 + d * (
-            1 - v + math.log(v)
-        ):
+        if v <= 0:
+            continue
+        if math.log(1 - uniform(stream, lane)) < normal**2 / 2 + d * (1 - v + math.log(v)):
             return math.log(d * v) + math.log(1 - uniform(stream, lane)) / shape
 
 
-DRAWS = {"uniform": _uniform, "two_point": _two_point, "scaled_beta": _scaled_beta}
+def sampler(beta: Beta | None) -> tuple[Callable[..., float], Parameters]:
+    """Pick the function that draws this β, and its first argument. No β is drawn as 0."""
+    beta = beta or Beta.constant(0)
+    draws = {"uniform": _uniform, "two_point": _two_point, "scaled_beta": _scaled_beta}
+    return draws[beta.kind], beta.parameters

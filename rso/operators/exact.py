@@ -12,9 +12,13 @@ import pandas as pd
 
 from rso.compiled.kernels import inline, kernel
 from rso.compiled.randomness import streams
+from rso.errors import Unsuited
+from rso.operators.calling import Target, params_of, target_of
 from rso.operators.catalog import DISTINCT, Definition, single
-from rso.operators.operator import Constants, Operator
+from rso.operators.draws import Parameters, sampler
+from rso.operators.operator import Operator
 from rso.operators.problems import Problem, families, value_iteration
+from rso.operators.transition import Transition
 from rso.operators.vetting import vet
 from rso.usercode.activity import blamed, concerning, patiently
 
@@ -59,50 +63,73 @@ def _best_and_gap(values: np.ndarray) -> tuple[int, float]:
     return best, values[best] - second
 
 
+class Constants(NamedTuple):
+    params: Any
+    beta: Parameters
+    lowest: float
+    may_rest: bool  # a sweep that changes nothing would be followed by no other kind
+
+
 @kernel
 def _apply(
-    target: Callable[..., float],
-    draw: Callable[..., float],
+    target: Target,
+    draw_beta: Callable[..., float],
     constants: Constants,
     stream: np.ndarray,
     problem: Problem,
     tables: Tables,
-    may_rest: bool,
 ) -> None:
-    """The next action is the greedy one, and ε is 0, as when exploring has died away."""
+    """Sweep the table. The next action is the greedy one and ε is 0, as after all exploring."""
     (outcomes, gamma), (q, result, gaps) = problem, tables
     for sweep in range(SWEEPS):
-        at_rest = may_rest
+        at_rest = constants.may_rest
         for state, action in np.ndindex(q.shape):
-            total, beta = 0.0, draw(constants.beta, stream, 0)
+            total, beta = 0.0, draw_beta(constants.beta, stream, 0)
             for outcome in outcomes[state, action]:
                 if outcome["chance"] > 0:
-                    after, discount = outcome["state"], 0.0 if outcome["terminal"] else gamma
-                    total += outcome["chance"] * target(
-                        *(q[state], q[after], action, outcome["reward"], discount),
-                        *(after == state, beta, _best_and_gap(q[after])[0]),
-                        *(0.0, sweep / SWEEPS, constants.params),
+                    after = outcome["state"]
+                    transition = Transition(
+                        q=q[state],
+                        q_next=q[after],
+                        action=action,
+                        reward=outcome["reward"],
+                        discount=0.0 if outcome["terminal"] else gamma,
+                        same_state=after == state,
+                        beta=beta,
+                        next_action=_best_and_gap(q[after])[0],
+                        epsilon=0.0,
+                        progress=sweep / SWEEPS,
+                        lowest=constants.lowest,
+                        visits=None,
+                        step_size=1.0,
+                        memory=None,
+                        memory_next=None,
                     )
+                    total += outcome["chance"] * target(transition, constants.params)
             result[state, action] = total
             at_rest &= total == q[state, action]
         if at_rest:  # both tables are alike, and would stay so
             return
         q, result = result, q
-        for state in range(len(q) * (sweep >= SWEEPS // 2)):
-            gaps[state] += _best_and_gap(q[state])[1] / (SWEEPS // 2)
+        if sweep >= SWEEPS // 2:
+            for state in range(len(q)):
+                gaps[state] += _best_and_gap(q[state])[1] / (SWEEPS // 2)
 
 
 def iterate(
     operator: Operator, problem: Problem, seed: int = 0, initial_spread: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The table after many applications, and each state's action gap."""
+    """Apply an operator many times. Give the last table, and each state's action gap."""
     shape = problem.outcomes.shape[:2]
     first = initial_spread * np.random.default_rng(seed).uniform(-1, 1, shape)
     tables = Tables(first, np.zeros(shape), np.zeros(shape[0]))
     is_random = bool(operator.beta and operator.beta.sd)
+    draw_beta, beta = sampler(operator.beta)
+    lowest = min(problem.outcomes["reward"].min() / (1 - problem.gamma), -initial_spread)
     may_rest = not (is_random or operator.takes("progress"))
-    (target, draw), stream = operator.call(), streams([seed], "theory")
-    apply = partial(_apply, target, draw, operator.constants(), stream, problem, tables, may_rest)
+    constants = Constants(params_of(operator)[0], beta, lowest, may_rest)
+    stream = streams([seed], "theory")
+    apply = partial(_apply, target_of(operator), draw_beta, constants, stream, problem, tables)
     patiently(apply, seconds=600)
     q = tables[SWEEPS % 2]
     return q, tables.gaps if is_random else _gaps(q)
@@ -124,24 +151,35 @@ def _measure(operator: Operator, usual: Problem, variation: Variation, seed: int
     values, best = q.max(axis=1, keepdims=True), optimal.max(axis=1, keepdims=True)
     errors = np.nan_to_num(values - best, nan=np.inf, posinf=np.inf, neginf=-np.inf)
     decisive = _gaps(optimal) > tolerance
+    ratios = gaps[decisive] / _gaps(optimal)[decisive]
     return {
         "error": np.abs(errors).max(),
         "high": bool((errors > tolerance).any() and not np.isnan(values).any()),
         "low": bool((errors < -tolerance).any()),
         "right": bool(np.abs(errors).max() <= tolerance),
         "optimal": bool(((q < values) | (optimal > best - tolerance)).all()),
-        "gap_ratio": np.median(gaps[decisive] / _gaps(optimal)[decisive])
-        if decisive.any()
-        else np.nan,
+        "gap_ratio": np.median(ratios) if len(ratios) else np.nan,
     }
 
 
 def sign_of(high: bool, low: bool) -> str:
-    return "too high and too low" if high and low else "too high" * high + "too low" * low
+    signs = {"too high": high, "too low": low}
+    return " and ".join(sign for sign, holds in signs.items() if holds)
+
+
+def why_it_cannot_be_checked(operator: Operator) -> str | None:
+    for part in filter(operator.takes, ("visits", "memory", "memory_next")):
+        return (
+            f"it names `{part}`, so its result depends on the order and the step sizes of sampled "
+            "updates. The check updates every entry at once, and samples nothing."
+        )
+    return None
 
 
 def check(operator: Operator) -> pd.DataFrame:
-    """A row for each family of problems in each variation."""
+    """Give a row for each family of problems in each variation."""
+    if reason := why_it_cannot_be_checked(operator):
+        raise Unsuited(f"operator {operator.target} cannot be checked exactly: {reason}")
     rows = []
     with concerning(f"operator {operator.target}"), blamed():
         for name, variation in VARIATIONS.items():
@@ -154,7 +192,7 @@ def check(operator: Operator) -> pd.DataFrame:
 
 
 def vet_and_check(operator: Operator) -> pd.DataFrame:
-    """For an operator that may be a user's, so that a fault in it gets a clear message."""
+    """Check an operator that may be a user's, so that a fault in it gets a clear message."""
     for actions in (2, 3, 4):  # as the problems have
         vet(operator, actions)
     return check(operator)

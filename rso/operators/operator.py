@@ -1,38 +1,18 @@
-"""The operator of a setting, and how a learner calls it."""
+"""The operator of a setting: a function, with its β and its parameters."""
 
 import ast
 import inspect
 import textwrap
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from rso.compiled.plain import called_by_name
 from rso.keys import UNSWEPT, OperatorName, Part, Sweep
-from rso.operators.beta import Beta, BetaOrNumber
-from rso.operators.draws import DRAWS, Parameters
+from rso.operators.beta import BetaOrNumber
 from rso.usercode.functions import arguments_of
 from rso.usercode.plain_code import PlainCode
-
-# What a learner supplies, in the order in which it passes them to `Call.target`.
-SUPPLIED = (
-    *("q", "q_next", "action", "reward", "discount", "same_state", "beta"),
-    *("next_action", "epsilon", "progress"),
-)
-
-
-class Call(NamedTuple):
-    """The compiled functions that a learner needs. Their arguments' values are in `Constants`."""
-
-    target: Callable[..., float]  # (*SUPPLIED, params)
-    draw: Callable[..., float]  # (beta, stream, lane)
-
-
-class Constants(NamedTuple):
-    beta: Parameters
-    params: tuple[Any, ...]
 
 
 class Operator(Part):
@@ -47,6 +27,7 @@ class Operator(Part):
     code: PlainCode = Field(exclude=True)
     is_rso: bool = Field(exclude=True)
     assumes: Mapping[str, str] = Field(exclude=True)
+    debugged: Callable[..., float] | None = Field(None, exclude=True)  # to run as plain Python
 
     def row(self) -> dict[str, Any]:
         beta = self.beta and str(self.beta)
@@ -66,33 +47,21 @@ class Operator(Part):
         return self.beta.outside_conditions if self.is_rso and self.beta else None
 
     def takes(self, argument: str) -> bool:
-        return argument in _arguments(self.function)
+        """Tell whether it names this part of a transition."""
+        return argument in _arguments(self.function) and argument not in self.params
 
     @property
     def takes_tuples(self) -> bool:
         """Whether `q` and `q_next` may be tuples, which are faster than arrays."""
         return _only_reads_items(self.function)
 
-    def call(self) -> Call:
-        return Call(_target(self.code), DRAWS[(self.beta or Beta.constant(0)).kind])
-
-    def constants(self) -> Constants:
-        return Constants((self.beta or Beta.constant(0)).parameters, tuple(self.params.values()))
-
 
 _arguments = cache(arguments_of)
 
 
 @cache
-def _target(code: PlainCode) -> Callable[..., float]:
-    function = code.values["function"]
-    params = [name for name in arguments_of(function) if name not in SUPPLIED]
-    return called_by_name(function, ", ".join(SUPPLIED), params)
-
-
-@cache
 def _only_reads_items(function: Any, names: tuple[str, ...] = ("q", "q_next")) -> bool:
-    """Whether these arguments are used only in ways that mean the same for a tuple and an array."""
+    """Tell whether every use of these arguments means the same for a tuple and an array."""
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
     except (OSError, SyntaxError):
@@ -107,7 +76,8 @@ def _only_reads_items(function: Any, names: tuple[str, ...] = ("q", "q_next")) -
             case ast.Call(ast.Name(name), passed) if _is_helper(function, name):
                 helper = function.__globals__[name]
                 for value, argument in zip(passed, arguments_of(helper), strict=False):
-                    alike += [value] * _only_reads_items(helper, (argument,))
+                    if _only_reads_items(helper, (argument,)):
+                        alike.append(value)
     uses = (node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in names)
     return all(use in alike for use in uses)
 

@@ -48,12 +48,12 @@ def clipped_advantage(
     q: Values,
     action: int,
     beta: float,
+    lowest: float,
     ratio: float = 0.8,
-    lowest: float = -100.0,
 ) -> float:
     """Advantage learning, but only for actions near the best (Zhang, Gan and Tan, 2022).
 
-    Nearness is measured from `lowest`, which should lie below every value.
+    Nearness is measured from `lowest`, a bound below every true value of the task.
     """
     near = q[action] - lowest >= ratio * (max(q) - lowest)
     return rso(reward, discount, q_next, q, action, beta if near else 0.0)

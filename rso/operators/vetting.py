@@ -7,76 +7,96 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numba import njit, typeof
+from numba import typeof
 
 from rso.compiled.agreement import InPython
+from rso.compiled.kernels import kernel_with_arrays
 from rso.compiled.plain import gist
 from rso.errors import RsoError
-from rso.operators.operator import SUPPLIED, Operator
+from rso.operators.calling import Target, params_of, target_of
+from rso.operators.operator import Operator
+from rso.operators.transition import Transition
 from rso.usercode.activity import concerning, patiently
 
 _MOST_ACTIONS_TRIED = 8
-_DISCOUNTS, _PROGRESSES = (0.9, 0.0), (0.5, 0.0, 0.999)
+_DISCOUNTS = (0.9, 0.0)
+_STAGES = ((0.5, 3), (0.0, 0), (0.999, 100))  # of training: the progress, and an entry's visits
+
+Bound = Callable[[Transition], Any]  # an operator with its parameters
 
 
 def vet(operator: Operator, actions: int) -> None:
     with concerning(f"operator {operator.target}"):
         operator.code.check_that_it_repeats()
-        updates = list(_ordinary_updates(operator, actions))
-        patiently(partial(_try_all, operator, _compile(operator, updates[0]), updates))
+        transitions = list(_ordinary_transitions(operator, actions))
+        patiently(partial(_try_all, operator, _compile(operator, transitions[0]), transitions))
 
 
-def _ordinary_updates(operator: Operator, actions: int) -> Iterator[tuple[Any, ...]]:
-    """Make up updates that any trial could meet, each in the order of `SUPPLIED`."""
+def _ordinary_transitions(operator: Operator, actions: int) -> Iterator[Transition]:
+    """Make up transitions that any trial could meet."""
     rows = np.stack([np.zeros(actions), np.arange(actions) - 0.5, -1.0 - np.arange(actions)])
     rows.flags.writeable = False
-    beta = operator.beta.mean if operator.beta else 0.0
     tried = np.linspace(0, actions - 1, min(actions, _MOST_ACTIONS_TRIED), dtype=int).tolist()
-    for progress, q, q_next, action, discount in itertools.product(
-        _PROGRESSES, rows, rows, tried, _DISCOUNTS
+    for (progress, visits), q, q_next, action, discount in itertools.product(
+        _STAGES, rows, rows, tried, _DISCOUNTS
     ):
-        same_state = bool((q == q_next).all())
-        yield q, q_next, action, -1.0, discount, same_state, beta, action, 0.1, progress
+        yield Transition(
+            q=q,
+            q_next=q_next,
+            action=action,
+            reward=-1.0,
+            discount=discount,
+            same_state=bool((q == q_next).all()),
+            beta=operator.beta.mean if operator.beta else 0.0,
+            next_action=action,
+            epsilon=0.1,
+            progress=progress,
+            lowest=-10.0 * actions,
+            visits=visits,
+            step_size=0.5,
+            memory=np.zeros(actions),  # any other content is the operator's own to make
+            memory_next=rows[0],
+        )
 
 
 @cache
-def _callable_from_python(target: Callable[..., float]) -> Any:
-    return njit(lambda update, params: target(*update, params), nogil=True)
+def _callable_from_python(target: Target) -> Any:
+    return kernel_with_arrays(lambda transition, params: target(transition, params))
 
 
-def _compile(operator: Operator, update: tuple[Any, ...]) -> Callable[..., Any]:
-    target = _callable_from_python(operator.call().target)
+def _compile(operator: Operator, example: Transition) -> Bound:
+    target, params = _callable_from_python(target_of(operator)), params_of(operator)[0]
     try:
-        target.compile((typeof(update), typeof(operator.constants().params)))
+        call = target.compile((typeof(example), typeof(params)))
     except Exception as error:  # numba raises many kinds
-        writes = "setitem" in str(error) or "readonly array of type" in str(error)
-        cause = "it must read q and q_next, not write to them"
-        raise RsoError(
-            f"it does not compile: {cause if writes else gist(error, operator.function)}"
-        ) from None
-    return target
+        if "setitem" in str(error) or "readonly array of type" in str(error):
+            raise RsoError(
+                "it does not compile: it must read q, q_next and memory_next, not write to them"
+            ) from None
+        raise RsoError(f"it does not compile: {gist(error, operator.function)}") from None
+    return lambda transition: call(transition._replace(memory=transition.memory.copy()), params)
 
 
-def _try_all(operator: Operator, target: Callable[..., Any], updates: list[tuple]) -> None:
+def _try_all(operator: Operator, target: Bound, transitions: list[Transition]) -> None:
     in_python = InPython(operator.function)
-    for update in updates:
-        given = dict(zip(SUPPLIED, update, strict=True))
-        value, again = (_try(operator, target, given) for _ in range(2))
-        if value != again:
+    for transition in transitions:
+        value = _try(operator, target, transition)
+        if value != _try(operator, target, transition):
             raise RsoError("it is random. Use `beta`, which the seed fixes.")
-        if operator.beta is None and value != _try(operator, target, given | {"beta": 1.0}):
+        if not operator.beta and value != _try(operator, target, transition._replace(beta=1.0)):
             raise RsoError("it uses beta, so give it one, such as `beta: 0.5`")
-        in_python.confirm(value, given | operator.params)
+        in_python.confirm(value, transition._asdict() | operator.params)
 
 
-def _try(operator: Operator, target: Callable[..., Any], given: dict[str, Any]) -> float:
+def _try(operator: Operator, target: Bound, transition: Transition) -> float:
     try:
-        value = target(tuple(given.values()), operator.constants().params)
+        value = target(transition)
     except Exception as error:
         problem = f"raises {type(error).__name__}: {error}"
     else:
         if isinstance(value, float | int) and math.isfinite(value):
             return value
         problem = f"returns {'NaN' if str(value) == 'nan' else value}, not a finite number,"
-    taken = {name: value for name, value in given.items() if operator.takes(name)} | operator.params
-    raise RsoError(f"it {problem} for {', '.join(f'{k}={v}' for k, v in taken.items())}")
+    named = {name: part for name, part in transition._asdict().items() if operator.takes(name)}
+    given = ", ".join(f"{name}={part}" for name, part in (named | operator.params).items())
+    raise RsoError(f"it {problem} for {given}")

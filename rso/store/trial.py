@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from rso.learners.setting import Setting
+from rso.store import computation
 from rso.store.trial_file import TRIALS, Record
 from rso.usercode import fingerprint
 
@@ -44,15 +45,20 @@ class Trial:
 
 
 def code_of(setting: Setting) -> str:
-    """The code behind a setting: the loop, its learner, its environment and its operator."""
-    environment, operator = setting.task.facts, setting.operator
-    ours = ("rso.learners.trials", type(setting.learner).__module__, type(environment).__module__)
-    return _code(ours, environment.fingerprint, operator.code.fingerprint if operator else "")
+    """Fingerprint the code behind a setting: rso's own, its environment's and its operator's."""
+    operator = setting.operator.code.fingerprint if setting.operator else ""
+    return _joined(own_code_of(setting), setting.task.facts.fingerprint, operator)
+
+
+def own_code_of(setting: Setting) -> str:
+    """Fingerprint the part of rso that computes a setting's trials."""
+    parts = setting.learner, setting.task.facts
+    return computation.fingerprint(*(type(part).__module__ for part in parts))
 
 
 @cache
-def _code(modules: tuple[str, ...], *fingerprints: str) -> str:
-    return fingerprint.digest([fingerprint.of_modules(*modules), *fingerprints])
+def _joined(*fingerprints: str) -> str:
+    return fingerprint.digest(fingerprints)
 
 
 def _is_current(path: str, expected: str) -> bool:

@@ -30,7 +30,7 @@ def echo(tmp_path_factory):
         for time in range(STEPS):
             observation, reward, _ = world.step(time % 3)
             assert (reward, world.lanes["action"][0]) == (2, time % 3)
-            rows.append([*observation, world.lanes["reward_error"][0]])
+            rows.append([*observation, world.lanes["reward_noise"][0]])
         return np.transpose(rows)
 
     return steps

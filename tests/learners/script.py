@@ -37,7 +37,8 @@ def learn(states, rewards, terminates=True, seed=0, **keys):
     kwargs = {"states": states, "rewards": rewards, "terminates": terminates}
     usual = {"epsilon": 0, "alpha": 0.5, "gamma": 0.5, "initial_q": 8, "train_episodes": 1}
     fixed = {"environment": "Script-v0", "environment_kwargs": kwargs, "keep_table": True}
-    chosen = setting(test_episodes=1, **fixed, **(usual | keys))
+    given = {key: value for key, value in (usual | keys).items() if value is not None}
+    chosen = setting(test_episodes=1, **fixed, **given)
     Script.actions.clear()
     return run(chosen, [seed])[0]
 

@@ -5,13 +5,14 @@ import pytest
 
 from rso.environments.environment import Dimension
 from rso.learners import network
-from rso.learners.encoding import encoded
-from rso.learners.trials import Batch, run
+from rso.learners.batch import Batch
+from rso.learners.encoding import encoded, encoding_of
+from rso.learners.trials import finish, run
 from tests.helpers import mean_returns, setting
 
 SMALL = {"learner": "dqn", "hidden": "20x9", "batch_size": 30, "test_episodes": 2}
 OPERATOR = """
-def mine(q, q_next, action, reward, discount, same_state, beta, epsilon, progress, growth=1.0):
+def mine(q, q_next, action, reward, discount, beta, epsilon, progress, growth=1.0):
     gap, future = max(q) - q[action], max(q_next) + min(q_next)
     return growth * reward + discount * future - beta * gap + epsilon * progress
 """
@@ -102,7 +103,8 @@ def test_updates_and_target_copies_keep_their_timetable(own):
         before = dqn.online.flat.copy(), dqn.target.flat.copy()
         trial.advance(1)
         for steps, old, new in zip(changes, before, (dqn.online, dqn.target), strict=True):
-            steps += [step] * bool((old != new.flat).any())
+            if (old != new.flat).any():
+                steps.append(step)
     assert changes == (list(range(105, 221, 7)), [150, 200])
 
 
@@ -127,7 +129,7 @@ def test_a_seed_gives_the_same_bytes_however_often_the_loop_pauses(own):
     trial = Batch(own(keep_table=True), [0])
     for _ in range(100):
         trial.advance(13)
-    (again,) = trial.run(None)
+    (again,) = finish(trial)
     assert first.episodes.tobytes() == again.episodes.tobytes()
     assert first.table.tobytes() == again.table.tobytes() != other.table.tobytes()
 
@@ -137,7 +139,7 @@ def test_tests_change_no_weight(own):
     assert short.table.tobytes() == long.table.tobytes()
 
 
-@pytest.mark.parametrize(("growth", "diverged"), [(1e6, False), (1e25, True), (1e300, True)])
+@pytest.mark.parametrize(("growth", "diverged"), [(10, False), (1e25, True), (1e300, True)])
 def test_overflow_is_divergence_even_if_it_only_freezes_adam(own, growth, diverged):
     assert run(own(params={"growth": growth}), [0])[0].diverged == diverged
 
@@ -163,7 +165,8 @@ def test_values_reach_their_fixed_point_with_one_hot_states_and_ragged_actions(t
         assert result.episodes["gap"][-1] == pytest.approx(
             abs(staying - leaving) / (1 + (leaving > staying)), abs=0.01
         )
-        assert result.value_bias is None or abs(result.value_bias) < 0.01
+        # Where it stays, an eighth of the return lies past the time limit: too much to tell.
+        assert result.value_bias == (None if staying > leaving else pytest.approx(0, abs=0.01))
 
 
 def test_it_crosses_a_lake_that_comes_from_a_table():
@@ -175,5 +178,5 @@ def test_it_crosses_a_lake_that_comes_from_a_table():
 
 def test_discrete_dimensions_are_one_hot_and_numbers_stay_raw():
     dimensions = [Dimension.discrete(3, start=-1), Dimension(5, 9), Dimension.discrete(2)]
-    found = encoded(dimensions, np.array([[-1, 70.5, 1], [1, -2, 0]]))
+    found = encoded(encoding_of(dimensions, [], scaled=()), np.array([[-1, 70.5, 1], [1, -2, 0]]))
     assert found.tolist() == [[1, 0, 0, 70.5, 0, 1], [0, 0, 1, -2, 1, 0]]

@@ -6,7 +6,6 @@ import gymnasium
 import pytest
 
 from rso.errors import RsoError
-from rso.operators.usage import uses
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 from tests.helpers import setting, settings
@@ -52,8 +51,8 @@ def test_a_cluster_is_asked_for_the_buffers_memory():
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ({"operator": "sarsa"}, "uses `next_action`, but an older policy"),
-        ({"operator": "consistent"}, "uses `same_state`, but a network"),
+        ({"operator": "sarsa"}, "names `next_action`, but an older policy"),
+        ({"operator": "consistent"}, "names `same_state`, but a network"),
         ({"hidden": "64x0"}, "hidden.*such as 64 or 120x84"),
         ({"hidden": "64,64"}, "hidden.*such as 64 or 120x84"),
         ({"hidden": "x".join("4" * 9)}, "9 layers, and the limit is 8"),
@@ -87,45 +86,6 @@ def test_only_observation_noise_needs_bounds():
         setting(learner="dqn", environment="Boundless-v0", observation_noise=0.1)
 
 
-def ignores(reward, flag):
-    return reward
-
-
-def reads(reward, flag):
-    return reward * flag
-
-
-def only_names(reward, same_state):
-    del same_state
-    return reward
-
-
-def hands_on(reward, same_state):
-    return ignores(reward, same_state) + ignores(flag=same_state, reward=reward)
-
-
-def hands_to_a_reader(reward, same_state):
-    return ignores(reward, same_state) + reads(reward, same_state)
-
-
-def swaps(reward, same_state):
-    return ignores(same_state, reward)
-
-
-def calls_itself(reward, same_state):
-    return calls_itself(same_state, 0) if reward < 0 else reward
-
-
-@pytest.mark.parametrize(
-    ("function", "expected"),
-    [
-        *((each, False) for each in (ignores, only_names, hands_on)),
-        *((each, True) for each in (hands_to_a_reader, swaps, calls_itself)),
-        # These have no source, like a function typed at a prompt.
-        (eval("lambda reward, same_state: reward"), False),
-        (eval("lambda reward, same_state: reward * same_state"), True),
-        (eval("lambda q, same_state: max(x * same_state for x in q)"), True),
-    ],
-)
-def test_naming_an_argument_is_not_using_it(function, expected):
-    assert uses(function, "same_state") == expected
+def test_an_operator_uses_what_it_names(own_operator):
+    with pytest.raises(RsoError, match="it names `same_state`"):
+        setting(learner="dqn", operators={"mine": own_operator("reward")}, operator="mine")

@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 
 from rso.compiled.kernels import kernel
-from rso.compiled.lanes import lanes_of
+from rso.compiled.lanes import Field, lanes_of
 from rso.learners.grid import aliased_rows, bins_at, cell_of, grid_of
 
 _cell = kernel(lambda grid, lanes: cell_of(grid, lanes, 0))
 
 
 def cell(grid, observation):
-    return _cell(grid, lanes_of({"observation": np.array(observation)[:, None]}))
+    seen = np.array(observation)[:, None]
+    return _cell(grid, lanes_of(1, {"observation": Field("", float, seen.shape[:1], seen)}))
 
 
 def test_cells_agree_with_numpy():

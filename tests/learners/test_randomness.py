@@ -9,7 +9,7 @@ from rso.compiled.randomness import normal, streams, uniform
 from rso.learners.exploring import any_as_good, best_and_gap, explore
 from rso.learners.trials import run
 from rso.operators.beta import Beta
-from rso.operators.draws import DRAWS
+from rso.operators.draws import sampler
 from tests.helpers import setting
 
 DRAWN = 50_000
@@ -57,13 +57,13 @@ def test_normal_numbers_are_normal_in_the_middle_and_in_the_tails():
 )
 def test_beta_follows_its_distribution(spec, distribution):
     beta = Beta(**spec)
-    assert stats.kstest(sample(DRAWS[beta.kind], beta.parameters), distribution.cdf).pvalue > 0.001
+    assert stats.kstest(sample(*sampler(beta)), distribution.cdf).pvalue > 0.001
     assert (beta.mean, beta.sd) == pytest.approx((distribution.mean(), distribution.std()))
 
 
 def test_a_two_point_beta():
     beta = Beta(two_point=[0.5, 3], p=0.2)
-    drawn = sample(DRAWS[beta.kind], beta.parameters)
+    drawn = sample(*sampler(beta))
     assert set(drawn) == {0.5, 3}
     assert (drawn.mean(), drawn.std()) == pytest.approx((beta.mean, beta.sd), abs=0.02)
 

@@ -88,11 +88,15 @@ def test_the_check_passes_rso_and_fails_the_control(few_problems):
 @pytest.mark.parametrize(
     ("expression", "values", "policy"),
     [
-        ("reward + 0.9 * max(q_next)", "variations: γ = 0.5; γ = 0.99.", None),
-        ("min(max(reward, -5), 5) + discount * max(q_next)", "variations: rewards × 100.", None),
+        ("reward + 0.9 * max(q_next)", "variations: γ = 0.5; γ = 0.99.", "not optimal"),
+        (
+            "min(max(reward, -5), 5) + discount * max(q_next)",
+            "variations: rewards × 100.",
+            "variations: rewards × 100.",
+        ),
         ("reward + 1 + discount * max(q_next)", "V ends too high, by up to 100,", "every greedy"),
         ("reward + discount * min(q_next)", "V ends too low", "not optimal"),
-        ("max(q[action], reward + discount * max(q_next))", "V ends too high", None),
+        ("max(q[action], reward + discount * max(q_next))", "V ends too high", "not optimal"),
     ],
 )
 def test_the_check_says_what_is_lost(
@@ -101,7 +105,7 @@ def test_the_check_says_what_is_lost(
     assert main(["check", own_operator(expression)]) == 1
     *_, of_values, of_policy, verdict = capsys.readouterr().out.splitlines()
     assert values in of_values
-    assert (policy or "Policy") in of_policy
+    assert policy in of_policy
     assert "loses optimality" in verdict
 
 

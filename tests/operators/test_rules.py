@@ -44,7 +44,7 @@ def target(name, **changes):
         ("clipped_advantage", {"beta": 0.5, "lowest": -6, "ratio": 0.7}, BELLMAN - 1.5),
         ("clipped_advantage", {"beta": 0.5, "lowest": -6, "ratio": 0.71}, BELLMAN),
         ("clipped_advantage", {"beta": 0.5, "lowest": 0, "ratio": 0}, BELLMAN - 1.5),
-        ("clipped_advantage", {"beta": 0.5, "ratio": 1}, BELLMAN),
+        ("clipped_advantage", {"beta": 0.5, "lowest": -6, "ratio": 1}, BELLMAN),
         # Two equal values are worth τ ln 2 more than either, and each has the probability ½.
         ("munchausen", {"q": (3, 3), "q_next": (2, 2), "tau": 1}, -0.4 * math.log(2)),
         ("munchausen", {"tau": 1e-9}, BELLMAN - 0.9),  # the bonus stops at the floor

@@ -1,0 +1,127 @@
+"""A batch: trials of one setting that advance side by side, a lane for each."""
+
+from collections.abc import Mapping, Sequence
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rso.compiled.kernels import type_of
+from rso.compiled.lanes import lanes_of
+from rso.environments.world import INVALID, TRUNCATED, shared_fields
+from rso.errors import RsoError
+from rso.learners import loop, soundness
+from rso.learners.learner import Experience
+from rso.learners.setting import Setting
+
+MAX_EPISODES = 10_000_000  # under a budget in steps
+MOST_UNSEEN = 0.05  # the share of a discounted return that may lie past the time limit
+
+_building = Lock()  # two threads would otherwise compile the same functions twice
+
+
+class Result(NamedTuple):
+    episodes: np.ndarray  # of `loop.EPISODE`, training first
+    trained: int  # the number of training episodes
+    table: np.ndarray | None  # if the setting keeps it
+    diverged: bool
+    value_bias: float | None
+    read_later: Mapping[str, str]  # files that the environment read only during the trial
+    blind: tuple[int, ...] = ()  # dimensions whose values differed, but looked alike to the learner
+
+
+class Batch:
+    def __init__(self, setting: Setting, seeds: Sequence[int]) -> None:
+        task, learner, budget = setting.task, setting.learner, setting.budget
+        with _building:
+            self.agent = learner.build(task, setting.operator, budget, seeds)
+            self.world = task.build(seeds)
+        self.setting = setting
+        self.lanes = lanes_of(
+            len(seeds),
+            shared_fields(len(task.ranges), task.facts.actions),
+            loop.loop_fields(seeds, len(task.ranges), learner.alpha),
+            self.world.fields,
+            self.agent.fields,
+        )
+        self.lanes["ending"] = TRUNCATED  # so that every lane begins an episode
+        episodes = (budget.train_episodes or 1000) + budget.test_episodes
+        self.log = np.zeros((len(seeds), episodes), dtype=loop.EPISODE)
+        self.timetable = loop.Timetable(
+            train_episodes=budget.train_episodes or 0,
+            train_steps=budget.train_steps or 0,
+            test_episodes=budget.test_episodes,
+            max_steps=task.limit,
+            gamma=learner.gamma,
+            alpha_decay=learner.alpha_decay,
+            alpha_falls=learner.alpha_schedule == "linear",
+        )
+        # The loop is called through its entry point, which spares working out the types each time.
+        kinds = tuple(map(type_of, self._arguments(0)))
+        self._train_and_test = loop.train_and_test.compile(kinds)  # type: ignore[attr-defined]
+        self._results: dict[int, Result] = {}  # by lane
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self._results) == len(self.log)
+
+    def advance(self, steps: int) -> None:
+        """Take up to so many steps in every lane."""
+        match self._train_and_test(*self._arguments(steps)):
+            case loop.A_LANE_FINISHED:
+                (lane,) = np.flatnonzero(self.lanes["finished"]).tolist() - self._results.keys()
+                self._results[lane] = self._result(lane)
+            case loop.LOG_IS_FULL:
+                self._lengthen_log()
+            case loop.STOPPED:
+                seen = self.lanes["observation"][:, self.lanes["ending"] == INVALID]
+                raise RsoError(self.setting.task.facts.complaint(seen[:, 0]))
+
+    def close(self) -> list[Result]:
+        """Release the environment, and give the results of the lanes that have finished."""
+        read_later = self.world.close() or {}
+        return [
+            self._results[lane]._replace(read_later=read_later) for lane in sorted(self._results)
+        ]
+
+    def _arguments(self, steps: int) -> tuple[Any, ...]:
+        world, agent = self.world, self.agent
+        of_world = world.state, world.reset, world.step
+        return steps, self.timetable, self.lanes, self.log, *of_world, agent.state, *agent.functions
+
+    def _lengthen_log(self) -> None:
+        width, length = self.log.shape
+        if length > MAX_EPISODES:
+            raise RsoError(f"train_steps makes more than {MAX_EPISODES:,} episodes; lower it")
+        longer = np.zeros((width, min(2 * length, MAX_EPISODES + 1)), dtype=loop.EPISODE)
+        longer[:, :length] = self.log
+        self.log = longer
+
+    def _result(self, lane: int) -> Result:
+        setting, lanes, learned = self.setting, self.lanes, self.agent.learned[lane]
+        episodes = self.log[lane, : lanes["episodes"][lane]]
+        trained = int(lanes["trained_episodes"][lane])
+        lows, highs = (lanes[name][:, lane].tolist() for name in ("lowest_seen", "highest_seen"))
+        met = Experience(
+            steps=int(episodes["steps"].sum()),
+            trained_steps=int(lanes["trained_steps"][lane]),
+            seen=list(zip(lows, highs, strict=True)),
+            largest_reward=lanes["largest_reward"][lane],
+            largest_return=np.abs(episodes["return"]).max(),
+            largest_value=lanes["largest_value"][lane],
+        )
+        blind = soundness.blind_dimensions(setting, met)
+        soundness.check_that_it_could_learn(setting, met, blind)
+        # An infinite or NaN value stays so in every later update.
+        is_finite = np.isfinite(learned).all() and np.isfinite(episodes["return"]).all()
+        with np.errstate(all="ignore"):
+            bias, unseen = (float(episodes[name][trained:].mean()) for name in ("bias", "unseen"))
+        return Result(
+            episodes,
+            trained,
+            setting.learner.kept(setting.task, learned) if setting.budget.keep_table else None,
+            diverged=not is_finite or soundness.has_exploded(setting, met),
+            value_bias=bias if np.isfinite(bias) and unseen <= MOST_UNSEEN else None,
+            read_later={},
+            blind=blind,
+        )
