@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated, ClassVar, Literal, Self
 
+from pydantic import Field
+
 from rso.environments.task import Task
 from rso.errors import Unsuited
-from rso.keys import OPT_IN, Positive, Word
+from rso.keys import OPT_IN, Count, Positive, Word
 from rso.learners import exploring
 from rso.learners.learner import Learner
 from rso.operators.calling import Linked, link
@@ -31,6 +33,8 @@ class ValueLearner(Learner):
     """`bootstrap` counts the value of a terminal state."""
     double: Annotated[bool, OPT_IN] = False
     """Double estimation: one estimate picks the best next action, and another values it."""
+    n_step: Annotated[Count, Field(le=1000), OPT_IN] = 1
+    """The operator gets the discounted sum of so many rewards, and the state after them."""
 
     def settled(self, task: Task, operator: Operator | None) -> Self:
         assert operator

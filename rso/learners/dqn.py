@@ -247,6 +247,7 @@ class Dqn(ValueLearner):
             gamma=self.gamma,
             terminal_discount=self.terminal_discount,
             horizon=self.horizon(task),
+            n_step=self.n_step,
             double=self.double,
             exploration=exploration,
             epsilon=self.epsilon or 0.0,

@@ -41,6 +41,7 @@ class DqnState(NamedTuple):
     gamma: float
     terminal_discount: float
     horizon: float  # a reward in every step is worth so many times that reward
+    n_step: int
     double: bool
     exploration: Exploration
     epsilon: float
@@ -74,11 +75,12 @@ def perceive(dqn: DqnState, lanes: Lanes, lane: int) -> None:
 
 
 @inline
-def evaluate_minibatch(dqn: DqnState) -> None:
+def evaluate_minibatch(dqn: DqnState, lanes: Lanes) -> None:
     """Fill in `values`. The online network's pass over the states comes last, for `backward`."""
     units = dqn.minibatch_units
     for sample, place in enumerate(dqn.picked):
-        encode(dqn.encoding, dqn.buffer[place].next_state, units[0][sample])
+        last, _, _ = replay.follow(dqn.buffer, place, dqn.n_step, dqn.gamma, lanes)
+        encode(dqn.encoding, dqn.buffer[last].next_state, units[0][sample])
     _evaluate(dqn.target, units, dqn.values.q_next)
     if dqn.double:
         _evaluate(dqn.online, units, dqn.values.online_next)
@@ -92,17 +94,19 @@ def evaluate_minibatch(dqn: DqnState) -> None:
 @inline
 def describe_sample(dqn: DqnState, lanes: Lanes, sample: int) -> None:
     """Fill in the transition, but for β, from one sample of the minibatch."""
-    transition, step = lanes.transition, dqn.buffer[dqn.picked[sample]]
-    shift = _double_shift(dqn.values, sample, step.next_available) if dqn.double else 0.0
+    transition, place = lanes.transition, dqn.picked[sample]
+    last_place, reward, weight = replay.follow(dqn.buffer, place, dqn.n_step, dqn.gamma, lanes)
+    step, last = dqn.buffer[place], dqn.buffer[last_place]
+    shift = _double_shift(dqn.values, sample, last.next_available) if dqn.double else 0.0
     for action in range(len(transition.q)):
         transition.q[action, 0] = dqn.values.q[sample, action]
         transition.q_next[action, 0] = dqn.values.q_next[sample, action] + shift
     transition.is_due[0] = True
-    transition.available[0], transition.next_available[0] = step.available, step.next_available
+    transition.available[0], transition.next_available[0] = step.available, last.next_available
     transition.action[0] = step.action
-    transition.reward[0] = step.reward
-    transition.discount[0] = dqn.terminal_discount if step.terminated else dqn.gamma
-    transition.same_state[0] = replay.is_same_state(step)
+    transition.reward[0] = reward
+    transition.discount[0] = weight * (dqn.terminal_discount if last.terminated else dqn.gamma)
+    transition.same_state[0] = replay.is_same_state(step, last)
     transition.epsilon[0] = lanes.epsilon[0]
     transition.progress[0] = progress(lanes, 0)
 

@@ -55,7 +55,7 @@ def compile_step(
         """Take one step of Adam on the mean loss of a minibatch."""
         transition = lanes.transition
         replay.sample(dqn.buffer, lanes, dqn.picked)
-        evaluate_minibatch(dqn)
+        evaluate_minibatch(dqn, lanes)
         q, loss_by_q = dqn.minibatch_units[-1], dqn.gradient.of_units[-1]
         for sample in range(len(dqn.picked)):
             describe_sample(dqn, lanes, sample)

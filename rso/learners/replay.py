@@ -5,7 +5,7 @@ import numpy as np
 from rso.compiled.kernels import inline
 from rso.compiled.lanes import Field, Fields, Lanes
 from rso.compiled.randomness import uniform
-from rso.environments.world import TERMINATED
+from rso.environments.world import RUNNING, TERMINATED
 from rso.learners.encoding import Encoding, observe
 from rso.learners.loop import felt_reward
 
@@ -15,6 +15,7 @@ def step_layout(dimensions: int) -> np.dtype:
         [
             ("reward", "f8"),
             ("terminated", "?"),
+            ("ends_episode", "?"),
             ("action", "i4"),
             ("available", "i4"),
             ("next_available", "i4"),
@@ -44,6 +45,7 @@ def store(buffer: np.ndarray, encoding: Encoding, lanes: Lanes) -> None:
     step.reward = felt_reward(lanes, 0)
     step.available, step.next_available = lanes.current_available[0], lanes.available[0]
     step.terminated = lanes.ending[0] == TERMINATED  # so a time limit bootstraps
+    step.ends_episode = lanes.ending[0] != RUNNING
     lanes.stored[0] += 1
 
 
@@ -55,8 +57,26 @@ def sample(buffer: np.ndarray, lanes: Lanes, picked: np.ndarray) -> None:
 
 
 @inline
-def is_same_state(step: np.ndarray) -> bool:
+def follow(
+    buffer: np.ndarray, place: int, n: int, gamma: float, lanes: Lanes
+) -> tuple[int, float, float]:
+    """Go through n steps from a place, or up to the end of their episode or of the buffer.
+
+    Give the last one's place, the discounted sum of the rewards, and the last one's weight in it.
+    """
+    reward, weight = buffer[place].reward, 1.0
+    for _ in range(n - 1):
+        after = place + 1 if place + 1 < len(buffer) else 0
+        if buffer[place].ends_episode or after == lanes.stored[0] % len(buffer):
+            break
+        place, weight = after, weight * gamma
+        reward += weight * buffer[place].reward
+    return place, reward, weight
+
+
+@inline
+def is_same_state(first: np.ndarray, last: np.ndarray) -> bool:
     same = True
-    for dimension in range(len(step["state"])):
-        same &= step["state"][dimension] == step["next_state"][dimension]
+    for dimension in range(len(first["state"])):
+        same &= first["state"][dimension] == last["next_state"][dimension]
     return same

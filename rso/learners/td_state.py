@@ -10,6 +10,7 @@ from rso.learners import linear
 from rso.learners.estimates import Estimates
 from rso.learners.exploring import Exploration
 from rso.learners.loop import felt_reward, progress
+from rso.learners.n_step import History
 from rso.operators.calling import Linked
 from rso.operators.draws import Parameters
 
@@ -21,6 +22,7 @@ class TdState(NamedTuple):
     """What the lanes share. Changing these numbers compiles nothing."""
 
     q: linear.LinearQ
+    history: History
     operator: Linked
     names_rare_parts: bool
     exploration: Exploration
@@ -54,6 +56,7 @@ class Variant(NamedTuple):
     entries: Entries
     looks_ahead: bool  # the next action is chosen before the update, as in SARSA
     has_traces: bool
+    waits: bool  # for n steps, before it updates one
 
 
 def td_fields() -> Fields:

@@ -13,7 +13,7 @@ import numpy as np
 
 from rso.compiled.kernels import inline
 from rso.compiled.lanes import Lanes, each
-from rso.learners import entries, linear, traces
+from rso.learners import entries, linear, n_step, traces
 from rso.learners.exploring import best_and_gap
 from rso.learners.learner import StepFunctions
 from rso.learners.td_state import TdState, Variant, describe_step, move_on
@@ -25,7 +25,7 @@ def compile_step(variant: Variant) -> StepFunctions:
     """Compile the step for one variant. The branches of other variants are left out."""
     values_of, choose, draw_beta = variant.values_of, variant.choose, variant.draw_beta
     read_values, pick_estimate = variant.estimates
-    looks_ahead, has_traces = variant.looks_ahead, variant.has_traces
+    looks_ahead, has_traces, waits = variant.looks_ahead, variant.has_traces, variant.waits
     is_table, counts_visits, has_memory = variant.entries
 
     @inline
@@ -64,7 +64,12 @@ def compile_step(variant: Variant) -> StepFunctions:
                 best, gap = best_and_gap(q)
                 transition.next_action[lane] = choose(q, best, gap, td.exploration, lanes, lane)
         describe_step(td, lanes)
-        update(td, lanes)
+        if waits:
+            n_step.postpone(td.history, lanes)
+            while n_step.take_oldest(td.history, td.q, read_values, lanes):
+                update(td, lanes)
+        else:
+            update(td, lanes)
         for lane in each(lanes):
             move_on(lanes, lane)
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from rso.environments.task import Task
 from rso.errors import RsoError
 from rso.keys import OPT_IN, Count, Decay, InitialQ, Share
-from rso.learners import estimates, exploring, linear, traces
+from rso.learners import estimates, exploring, linear, n_step, traces
 from rso.learners.action_values import ValueLearner
 from rso.learners.grid import Grid
 from rso.learners.learner import Agent
@@ -66,6 +66,11 @@ class TemporalDifference(ValueLearner):
                 "error belongs to one estimate, picked at random, so the errors along a trace "
                 "add up to no return"
             )
+        if self.lambda_ and self.n_step > 1:
+            raise RsoError(
+                "lambda does not go with n_step: traces already mix the returns of every length, "
+                "so each reward would count several times"
+            )
         if self.lambda_:
             reason = "with traces, each step updates many entries by a fraction"
             self.refuse_naming(operator, ["visits"], reason)
@@ -109,6 +114,7 @@ class TemporalDifference(ValueLearner):
         (choose, exploration), (draw_beta, beta) = self.policy(), sampler(operator.beta)
         state = TdState(
             q=linear.LinearQ(weights, layout.grid, np.asarray(layout.aliases, np.uint32), traced),
+            history=n_step.history_of(len(seeds), tilings, self.n_step, self.gamma),
             operator=self.linked(task, operator, len(seeds)),
             names_rare_parts=any(map(operator.takes, RARELY_NAMED)),
             exploration=exploration,
@@ -128,6 +134,7 @@ class TemporalDifference(ValueLearner):
             **linear.linear_fields(layout.offsets, self.estimate_count),
             **exploring.exploring_fields(actions, self.epsilon or 0.0),
             **traces.trace_fields(),
+            **n_step.history_fields(),
             "transition": transition_fields(actions, lowest=min(0.0, self._initial_value)),
         }
         variant = Variant(
@@ -138,6 +145,7 @@ class TemporalDifference(ValueLearner):
             entries=entries,
             looks_ahead=operator.takes("next_action"),
             has_traces=self.lambda_ > 0,
+            waits=self.n_step > 1,
         )
         return Agent(state, fields, weights["q"], compile_step(variant))
 
