@@ -25,8 +25,7 @@ class ValueLearner(Learner):
     gap_term: GapTerm | None = "outside"
     """`inside` multiplies β by γ, as the replication's equation 3 does."""
     exploration: Exploration | None = "uniform"
-    """With probability ε, `uniform` takes any action, and `perturb` adds noise to the values.
-    `softmax` draws every action by exp(Q / `temperature`), and has no ε."""
+    """`perturb` adds noise to the values. `softmax` draws by exp(Q / `temperature`), with no ε."""
     temperature: Positive | None = 1.0
     """Under `exploration: softmax`. The higher it is, the more alike are the actions' chances."""
     terminal: Terminal | None = "zero"

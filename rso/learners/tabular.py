@@ -49,8 +49,7 @@ class Tabular(TemporalDifference):
     initial_q: InitialQ | None = None
     terminal: Terminal | None = None
     bins: Bins | None = None
-    """One number for all dimensions, or one for each as `6x6x12x12`.
-    Usually 40, and in a Box of integers one for each."""
+    """One number for all dimensions, or one each as `6x6x12x12`. Usually 40, or one per integer."""
     alpha_power: Rate | None = 0.6
     """Under `robbins_monro`, the n-th update of an entry uses α / n to this power."""
 

@@ -42,7 +42,8 @@ def _leave_compiled_code(key: int, address: int, actions: int) -> None:
 def _set_target(key: int, address: int, actions: int) -> None:
     """Call the user's own function. `address` is that of the first field of its transition."""
     operator, layout = _operators[key], _layout(actions)
-    fields = np.frombuffer((ctypes.c_char * layout.itemsize).from_address(address), layout)[0]
+    memory = (ctypes.c_uint8 * layout.itemsize).from_address(address)
+    fields = np.ctypeslib.as_array(memory).view(layout)[0]
     given = {name: _part(fields, name) for name in Transition._fields if operator.takes(name)}
     assert operator.debugged
     fields["target"] = float(operator.debugged(**given, **operator.params))

@@ -159,8 +159,9 @@ class Expansion:
             if (key := (method.target, method.folder)) not in self.functions:
                 self.functions[key] = catalog.load(key[0], self._folders(method.folder))
             code, betas = self.functions[key], grid.get("beta", ())
+            params, keys = grid.get("params"), {*grid, *method.given}
             for definition in method.definitions:
-                for each in catalog.variations(name, definition, code, betas, grid.get("params")):
+                for each in catalog.variations(name, definition, code, betas, params, keys):
                     yield each, method.given
 
     def _folders(self, first: str | None) -> list[str]:
