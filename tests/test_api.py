@@ -95,7 +95,7 @@ def test_the_policy_scores_in_gymnasium_as_in_the_test_episodes(keys):
 @pytest.mark.parametrize(
     ("operator", "keys", "message"),
     [
-        ("munchausen", {"tua": 1}, "did you mean 'tau'"),
+        ("munchausen", {"taus": 1}, "did you mean 'tau'"),
         ("bellman", {"epsilon": [0.1, 0.2]}, "2 settings"),
         ("belman", {}, "did you mean 'bellman'"),
         (None, {}, "needs an `operator`"),

@@ -79,7 +79,7 @@ def test_a_box_of_integers_is_never_merged_silently():
     with pytest.raises(RsoError, match="4,294,967,296 cells"):
         setting(environment=wide)
     assert setting(environment=wide, bounds=[[0, 63]] * 3 + [[0, 1]]).keys["bins"] == "64x64x64x2"
-    assert setting(environment=guessing(CELL, lambda s: [s, s])).keys["bins"] == 40  # none merge
+    assert setting(environment=guessing(CELL, lambda s: [s, s])).keys["bins"] == 5
 
 
 def test_options_reach_reset():

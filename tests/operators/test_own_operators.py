@@ -116,7 +116,7 @@ def test_a_faulty_operator_gets_a_short_message(own_operator, keys, message):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"operators": {"a": {"target": "munchausen", "params": {"tua": 1}}}}, "mean 'tau'"),
+        ({"operators": {"a": {"target": "munchausen", "params": {"taus": 1}}}}, "mean 'tau'"),
         ({"operators": {"a": {"target": "munchausen", "params": {"tau": 0}}}}, "greater than 0"),
         ({"operators": {"a": {"target": "munchausen", "beta": 1}}}, "takes no β"),
         ({"operators": {"a": "mellowmax"}, "params": {"omga": 2}}, "mean 'omega'"),
