@@ -9,7 +9,8 @@ import pandas as pd
 
 from rso.api import outside
 from rso.errors import RsoError
-from rso.reports import aggregate, effects, latex, replays, sensitivity, style, tuning, verdicts
+from rso.reports import aggregate, effects, replays, sensitivity, style, table, tuning, verdicts
+from rso.reports.looks import Look
 from rso.reports.pages import render, study_answer, study_page
 from rso.reports.quick_look import write_table
 from rso.reports.study import Summarised
@@ -38,30 +39,31 @@ class Judged:
         )
         drawn = {
             "effects": effects.of_study(study, contents.verdicts),
-            "aggregate": aggregate.draw(contents.aggregate, aggregate.at_their_best(study, {})),
+            "aggregate": aggregate.draw(study, contents.aggregate, {}),
             "sensitivity": sensitivity.draw(sensitivity.table(contents.search)),
         }
         pngs = {name: str(folder / f"{name}.png") for name in drawn}
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            for name, table in zip(self.FILES, tables, strict=True):
-                write_table(_as_text(table), folder / name, scale=1)
+            for name, rows in zip(self.FILES, tables, strict=True):
+                write_table(_as_text(rows), folder / name, scale=1)
             for name, figure in drawn.items():
                 style.save(figure, pngs[name], str(folder / f"{name}.pdf"), scale=1)
-            (folder / "table.tex").write_text(latex.of_study(study, contents.verdicts), "utf-8")
+            text = table.of_study(study, contents.comparisons, contents.verdicts)
+            (folder / "table.tex").write_text(text, "utf-8")
             values = study_page.sections(contents, pngs | {"profile": pngs["aggregate"]})
-            values |= {"title": "Verdicts", "training": "", "breaches": []}
+            values |= {"title": "Verdicts", "training": "", "breaches": [], "appendix": []}
             render.page("study.html.jinja", folder / "report.html", [], **values)
         except OSError as error:
             raise RsoError(f"cannot write {error.filename}: {error.strerror}") from None
         return folder / "report.html"
 
 
-def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+def _as_text(rows: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     formula = r"^(?=[=+@\t\r]|-(?![\d.]+(e[-+]?\d+)?$))"
-    table = table.replace(formula, "'", regex=True)
-    return table.set_axis(table.columns.str.replace(formula, "'", regex=True), axis=1)
+    rows = rows.replace(formula, "'", regex=True)
+    return rows.set_axis(rows.columns.str.replace(formula, "'", regex=True), axis=1)
 
 
 def judge(
@@ -122,12 +124,14 @@ def _judged(
     rows: pd.DataFrame,
     overall: pd.DataFrame,
 ) -> Judged:
-    across = aggregate.table(study, tried, {})
-    contents = study_page.Contents(study, tried, stages, False, across, rows, overall)
+    across, versus = aggregate.table(study, tried, {}), rows["versus"].iloc[0]
+    alike = study.summary.groupby("trials")  # in their number of seeds
+    pairs = pd.concat(study.compared(own, versus, None) for _, own in alike)
+    contents = study_page.Contents(study, tried, stages, False, across, rows, overall, pairs)
     for unfair in study_answer.unfairness(study, tuning.table(tried)):
         warnings.warn(unfair, stacklevel=3)
     ours = ["operator", "environment", "learner", "scored_by", "task_name", "versus_method"]
-    ours += ["folder", "versus_folder"]
+    ours += ["folder", "versus_folder", "environment_name", *Look._fields]
     first = ["method", "task", "verdict"]
     shown = rows[[*first, *rows.columns.drop(first)]]
     answer = " ".join(study_answer.of_verdicts(rows, overall))

@@ -11,6 +11,7 @@ from rso import spreadsheet
 from rso.errors import RsoError, suggestion
 from rso.keys import as_choice, as_number, text_of
 from rso.reports.labels import describe
+from rso.reports.looks import looks_of
 from rso.reports.study import Summarised
 from rso.reports.summary import TAKEN
 from rso.reports.wording import counted, listing
@@ -137,7 +138,9 @@ def summarised(runs: Outside, better: Mapping[str, str], floor: Any) -> Summaris
             | {"setting": ", ".join([method, *describe(first, runs.keys)]), "method": method}
             | {"folder": folder, "task": task, "task_name": task, "scored_by": "score"}
         )
-    summary = pd.DataFrame(rows)
+    summary = pd.DataFrame(rows).assign(environment_name=lambda own: own["task"])
+    looks = looks_of({method: method for method in summary["method"]})
+    summary = summary.join(pd.DataFrame([looks[method] for method in summary["method"]]))
     _check_floors(summary, floors)
     return Summarised.of_tables(summary, table.sort_values("seed", kind="stable"))
 

@@ -55,7 +55,7 @@ def rows_of(study: Summarised, search: Summarised, names: Mapping[str, str]) -> 
 
 def _noise(row: Mapping[str, Any]) -> str:
     words = describe(row, [key for key in NOISES if row[key]])
-    return ", ".join(words).replace("_", " ").replace(" = ", " ") or CLEAN
+    return ", ".join(words).replace(" = ", " ") or CLEAN
 
 
 def _without_noise(row: Mapping[str, Any]) -> str:

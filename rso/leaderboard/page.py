@@ -39,7 +39,7 @@ def write(
     findings, baseline = questions.findings(rows, studies), order["versus_method"].iloc[0]
     opening = list(standings.sentences(order, own))
 
-    style.save(picture.draw(rows, order, own), png, pdf, scale)
+    style.save([picture.draw(rows, order, own)], png, pdf, scale)
     tabular = latex.with_key([exhibits.for_a_paper(rows, order)], scale)
     Path(tex).write_text(f"{{{_TO_FIT_A_PAGE}\n{tabular}}}\n", encoding="utf-8")
     judged = pd.concat(each.table.assign(question=each.question) for each in findings)

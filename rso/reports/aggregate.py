@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rso.errors import RsoError
 from rso.reports import style
 from rso.reports.labels import swept_keys
+from rso.reports.looks import Look
 from rso.reports.quick_look import write_table
 from rso.reports.selection import leaders
 from rso.reports.study import Summarised
@@ -88,27 +88,26 @@ def table(study: Summarised, search: Summarised, references: References) -> pd.D
     return pd.DataFrame(rows).sort_values("iqm", ascending=False, kind="stable")
 
 
-def draw(rows: pd.DataFrame, scores: Mapping[str, np.ndarray]) -> Figure:
-    colours = style.colours_of(rows)
+def draw(study: Summarised, rows: pd.DataFrame, references: References) -> style.Pages:
+    """Draw the rows of `table`: their interquartile means, and their performance profiles."""
     if (rows := rows.dropna(subset="iqm")).empty:
         return style.in_words("No method ran on all of the tasks.")
-    heights = [0.25 * len(rows) + 0.2, 2]
-    figure = Figure(figsize=(style.NARROW, sum(heights) + 1.5), layout="constrained")
-    top, bottom = figure.subplots(2, height_ratios=heights)
+    looks = study.summary.drop_duplicates("method")[["method", *Look._fields]]
+    rows, scores = rows.merge(looks).sort_values("order"), at_their_best(study, references)
+    pages, (left, right) = style.panels(2, 2, max(1.8, 0.2 * len(rows) + 0.3), sharex=True)
     pooled = np.concatenate([scores[method].ravel() for method in rows["method"]])
     thresholds = np.linspace(min(0, pooled.min()), max(1, pooled.max()), 400)
     for at, row in enumerate(rows.to_dict("records")):
-        colour = colours[row["method"]]
-        top.plot([row["ci_low"], row["ci_high"]], [at, at], color=colour)
-        top.plot(row["iqm"], at, "o", color=colour)
-        bottom.plot(thresholds, profile(scores[row["method"]], thresholds), color=colour)
-    top.set_yticks(range(len(rows)), rows["method"])
-    for label in top.get_yticklabels():  # they serve as the legend of both panels
-        label.set_color(colours[label.get_text()])
-    top.set(ylim=(len(rows) - 0.5, -0.5), xlim=bottom.get_xlim(), title="Interquartile mean")
-    bottom.set(title="Performance profile", ylabel="Share of trials above")
-    bottom.set_xlabel(f"Score, normalised by {rows['normalised_by'].iloc[0]} (higher is better)")
-    return figure
+        look = style.look_of(row) | {"label": None}  # the left panel serves as the legend
+        left.plot([row["ci_low"], row["ci_high"]], [at, at], color=row["colour"])
+        left.plot(row["iqm"], at, **look)
+        shares = profile(scores[row["method"]], thresholds)
+        right.plot(thresholds, shares, markevery=(20 + 31 * at % 100, 100), **look)
+    left.set_yticks(range(len(rows)), [style.wrapped(name, 2) for name in rows["method"]], size=8)
+    label = f"Score, normalised by {rows['normalised_by'].iloc[0]} ↑"
+    left.set(ylim=(len(rows) - 0.5, -0.5), title="Interquartile mean", xlabel=label)
+    right.set(title="Performance profile", ylabel="Share of trials above", xlabel=label)
+    return pages
 
 
 def write(
@@ -117,4 +116,4 @@ def write(
     study = Summarised(summary)
     rows = table(study, Summarised(search), references)
     write_table(rows, aggregate, study.scale)
-    style.save(draw(rows, at_their_best(study, references)), png, pdf, study.scale)
+    style.save(draw(study, rows, references), png, pdf, study.scale)

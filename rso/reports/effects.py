@@ -1,8 +1,7 @@
 """One picture of effects and their intervals: a panel for each group, and a line for each row."""
 
-import re
-import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,13 @@ from matplotlib.figure import Figure
 
 from rso.reports import style
 from rso.reports.labels import describe, swept_keys
+from rso.reports.looks import Look
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.selection import ENTRY, leaders
 from rso.reports.study import Summarised, read_table
-from rso.reports.verdicts import as_gains, baseline_name, cells
+from rso.reports.verdicts import MARKS, as_gains, baseline_name, cells
 from rso.reports.wording import interval
-from rso.statistics.verdicts import Gain, judge_once
+from rso.statistics.verdicts import UNDECIDED, Gain, judge_once
 
 GAINED = {"steps": "Steps saved", "return": "Return gained", "score": "Gain"}  # by `scored_by`
 MAX_ROWS = 240
@@ -25,10 +25,10 @@ VERDICT_COLOURS = {
     **dict.fromkeys(["worse", "contradicted", "differs"], "#C44E00"),
     "equivalent": "#0072B2",
 }
-_LABEL_WIDTH = 30  # characters
+_MARKS = MARKS | {"supported": "+", "contradicted": "−", "agrees": "=", "differs": "≠"}
 
 
-def draw(rows: pd.DataFrame, name: str = "gain", one_scale: bool = True) -> Figure:
+def draw(rows: pd.DataFrame, name: str = "gain", one_scale: bool = True) -> style.Pages:
     """Draw the column `name` with its interval. Each row also has a `panel`, `axis` and `label`.
 
     With `verdict`, they are differences from zero. A `margin` is shaded around it. Panels in
@@ -36,48 +36,95 @@ def draw(rows: pd.DataFrame, name: str = "gain", one_scale: bool = True) -> Figu
     """
     if rows.empty:
         return style.in_words("There is nothing to compare.")
-    shown = rows.head(MAX_ROWS).assign(label=lambda own: own["label"].map(_wrapped))
+    shown = rows.head(MAX_ROWS)
+    shown = shown.assign(label=[style.wrapped(label, 2, lines=3) for label in shown["label"]])
     panels = [own for _, own in shown.groupby("panel", sort=False)]
-    heights = [
-        len(own) * (0.1 + 0.13 * (1 + own["label"].str.count("\n").max())) + 0.1 for own in panels
-    ]
-    figure = Figure(
-        figsize=(style.NARROW, sum(heights) + (0.6 if one_scale else 0.8) * len(panels) + 0.4),
-        layout="constrained",
-    )
-    axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights, sharex=one_scale).flat
-    for axis, own in zip(axes, panels, strict=True):
-        _draw_panel(axis, own, name)
-        if one_scale:
-            axis.tick_params(labelbottom=True)
-            axis.xaxis.label.set_visible(own is panels[-1])
+    labels = list(shown.sort_values(list(shown.filter(["order"])), kind="stable")["label"].unique())
+    if len(panels) > 1 and len(labels) <= min(24, max(map(len, panels)) + 2):
+        pages = _side_by_side(panels, labels, name, one_scale)
+    else:
+        pages = list(_one_below_another(panels, name, one_scale))
     if len(shown) < len(rows):
-        figure.suptitle(f"The first {len(shown)} of {len(rows):,} rows")
-    return figure
+        pages[0].suptitle(f"The first {len(shown)} of {len(rows):,} rows. The CSV file has all.")
+    return pages
 
 
-def _wrapped(label: str) -> str:
-    unbroken = re.sub(" (?==|decay =)|(?<==) ", "\N{NO-BREAK SPACE}", label)
-    return textwrap.fill(unbroken, _LABEL_WIDTH, max_lines=3, placeholder="…")
+def _height(labels: Sequence[str]) -> float:
+    """Give the inches that a panel with these rows needs, with its title and its axis."""
+    return len(labels) * (0.06 + 0.115 * (1 + max(label.count("\n") for label in labels))) + 0.75
 
 
-def _draw_panel(axis: Axes, rows: pd.DataFrame, name: str) -> None:
-    for at, row in enumerate(rows.to_dict("records")):
-        colour = VERDICT_COLOURS.get(row.get("verdict", ""), style.GREY)
-        axis.plot([row["ci_low"], row["ci_high"]], [at, at], color=colour)
-        axis.plot(row[name], at, "o", color=colour)
+def _side_by_side(
+    panels: Sequence[pd.DataFrame], labels: list[str], name: str, one_scale: bool
+) -> style.Pages:
+    """Draw panels that have the same rows, which are then named only once in a line of them."""
+    columns = style.columns_for(len(panels))
+    pages, axes = style.panels(len(panels), columns, _height(labels), sharex=one_scale, sharey=True)
+    for axis, own in zip(axes, panels, strict=True):
+        _draw_panel(axis, own, labels, name, in_words=columns < 3)
+        axis.set_title(style.wrapped(own["panel"].iloc[0], 5.2 / columns), weight="bold")
+        axis.set_xlabel(style.wrapped(own["axis"].iloc[0], 5.2 / columns), size=7)
+    if columns >= 3 and "verdict" in panels[0]:
+        found = pd.concat(panels)["verdict"].unique()
+        key = "     ".join(f"{_mark(verdict)} {verdict}" for verdict in sorted(found))
+        for page in pages:
+            page.supxlabel(key, size=8)
+    return pages
+
+
+def _one_below_another(
+    panels: Sequence[pd.DataFrame], name: str, one_scale: bool
+) -> Iterator[Figure]:
+    pages: list[list[pd.DataFrame]] = [[]]
+    for whole in panels:
+        fitting = int(7.5 / (_height(list(whole["label"])) - 0.75) * len(whole))
+        for part in (whole[first : first + fitting] for first in range(0, len(whole), fitting)):
+            if (
+                sum(_height(list(each["label"])) for each in [*pages[-1], part])
+                > style.HEIGHT - 0.4
+            ):
+                pages.append([])
+            pages[-1].append(part)
+    for parts in pages:
+        heights = [_height(list(part["label"])) for part in parts]
+        page = Figure(figsize=(style.NARROW, sum(heights) + 0.2), layout="constrained")
+        ratios = [height - 0.7 for height in heights]
+        axes = page.subplots(len(parts), squeeze=False, height_ratios=ratios, sharex=one_scale)
+        for axis, own in zip(axes.flat, parts, strict=True):
+            _draw_panel(axis, own, list(own["label"].unique()), name, in_words=True)
+            axis.set_title(style.wrapped(own["panel"].iloc[0], 2.8), loc="left", weight="bold")
+            if own is parts[-1] or not one_scale:
+                axis.set_xlabel(style.wrapped(own["axis"].iloc[0], 3.2))
+        yield page
+
+
+def _draw_panel(
+    axis: Axes, rows: pd.DataFrame, labels: list[str], name: str, in_words: bool
+) -> None:
+    for row in rows.to_dict("records"):
+        at, verdict = labels.index(row["label"]), row.get("verdict", "")
+        ink = VERDICT_COLOURS.get(verdict, style.GREY)
+        look = style.look_of(row) if "marker" in row else {"color": ink, "marker": "o"}
+        axis.plot([row["ci_low"], row["ci_high"]], [at, at], color=look["color"])
+        axis.plot(row[name], at, **look | {"label": None})
         if (margin := row.get("margin", 0)) > 0:
             axis.fill_betweenx([at - 0.5, at + 0.5], -margin, margin, color="#DCE9F2", linewidth=0)
-        word = row.get("verdict", "diverged" * int(np.isnan(row[name])))
-        axis.text(1.02, at, word, color=colour, va="center", transform=axis.get_yaxis_transform())
+        beside = partial(axis.text, va="center", transform=axis.get_yaxis_transform(), color=ink)
+        if verdict:
+            beside(1.02, at, verdict if in_words else _mark(verdict))
+        elif np.isnan(row[name]):
+            beside(0.02, at, "diverged")
     if "verdict" in rows:
-        axis.axvline(0, color="black", linewidth=0.8)
-    axis.set_yticks(range(len(rows)), rows["label"])
-    axis.tick_params(left=False)
+        axis.axvline(0, color="black", linewidth=0.6)
+    axis.set_yticks(range(len(labels)), labels, size=8)
+    axis.set_ylim(len(labels) - 0.5, -0.5)
+    axis.tick_params(left=False, labelbottom=True)
     axis.spines["left"].set_visible(False)
-    axis.locator_params(axis="x", nbins=5)
-    axis.set(ylim=(len(rows) - 0.5, -0.5), xlabel=textwrap.fill(rows["axis"].iloc[0], 48))
-    axis.set_title(textwrap.fill(rows["panel"].iloc[0], 40), loc="left", weight="bold")
+    axis.locator_params(axis="x", nbins=4 if in_words else 3)
+
+
+def _mark(verdict: str) -> str:
+    return _MARKS.get(verdict, MARKS[UNDECIDED])
 
 
 def judged(gains: Mapping[tuple[str, str], Gain], axis: str = "") -> pd.DataFrame:
@@ -116,6 +163,7 @@ def of_verdicts(study: Summarised, verdicts: pd.DataFrame) -> pd.DataFrame:
     rows = as_gains(in_order(verdicts))
     if len(rows) > MAX_ROWS:
         rows = rows.drop_duplicates(ENTRY)
+    rows = _in_their_places(rows.join(study.rows[list(Look._fields)], on="folder"))
     return rows.assign(
         panel=rows["task_name"],
         axis=rows["scored_by"].map(GAINED).astype(str) + " against " + baseline_name(rows),
@@ -125,21 +173,30 @@ def of_verdicts(study: Summarised, verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def of_scores(study: Summarised) -> pd.DataFrame:
     """Give rows for `draw` with each method's best setting on each task."""
-    rows = leaders(study.summary)
-    return rows[["score", "ci_low", "ci_high"]].assign(
+    rows = _in_their_places(leaders(study.summary))
+    return rows[["score", "ci_low", "ci_high", "method", *Look._fields]].assign(
         panel=rows["task_name"],
-        axis=[style.score_label(row).replace("\n", " ") for row in rows.to_dict("records")],
+        axis=list(map(style.score_label, rows.to_dict("records"))),
         label=rows["folder"].map(setting_names(study)),
     )
 
 
-def of_study(study: Summarised, verdicts: pd.DataFrame) -> Figure:
+def _in_their_places(rows: pd.DataFrame) -> pd.DataFrame:
+    places = rows.assign(task=rows["task"].factorize()[0])
+    return rows.loc[places.sort_values(["task", "order"], kind="stable").index]
+
+
+def of_study(study: Summarised, verdicts: pd.DataFrame) -> style.Pages:
     if verdicts.empty:
         return draw(of_scores(study), "score", one_scale=False)
-    return draw(of_verdicts(study, verdicts), one_scale=False)
+    rows = of_verdicts(study, verdicts)
+    pages = draw(rows, one_scale=False)
+    if len(rows) < len(verdicts):
+        pages[0].suptitle("Each method at its best setting. verdicts.csv has the rest.")
+    return pages
 
 
 def write(summary: str, png: str, pdf: str, verdicts: str | None = None) -> None:
     study = Summarised(summary)
-    figure = of_study(study, read_table(verdicts) if verdicts else pd.DataFrame())
-    style.save(figure, png, pdf, study.scale)
+    pages = of_study(study, read_table(verdicts) if verdicts else pd.DataFrame())
+    style.save(pages, png, pdf, study.scale)

@@ -1,6 +1,6 @@
 """A question with its answer, as every page holds one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -15,7 +15,7 @@ class Finding(NamedTuple):
     table: pd.DataFrame  # the numbers behind them
     exhibit: Exhibit  # the same, for reading
     caption: str = ""
-    draw: Callable[[], Figure] | None = None
+    draw: Callable[[], Sequence[Figure]] | None = None
 
     def in_words(self) -> dict[str, Any]:
         """Give its text, for a page or a JSON file."""

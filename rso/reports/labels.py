@@ -12,6 +12,7 @@ from rso.learners.tabular import SWITCHES
 
 SEARCHED = ["epsilon", "epsilon_decay", "alpha", "alpha_decay", "gamma"]
 OF_A_TASK = set(Task.declared()) - {"bounds"}
+CONSTANT = "physics."  # begins the column of a constant that some setting changes
 ARROWS = {"lower": "↓", "higher": "↑"}  # by `better`
 SYMBOLS = {
     "alpha": "α",
@@ -21,6 +22,9 @@ SYMBOLS = {
     "epsilon_decay": "ε decay",
     "gamma": "γ",
     "lambda": "λ",
+    "reward_noise": "reward noise",
+    "observation_noise": "observation noise",
+    "sticky_actions": "sticky actions",
 }
 _SET_BY = {  # unless a study gives them
     **dict.fromkeys(SWITCHES, ("protocol",)),
@@ -37,10 +41,25 @@ def telling_keys(settings: pd.DataFrame) -> list[str]:
     keys = ["environment"] if settings["environment"].nunique() > 1 else []
     by_environment = settings.groupby("environment")
     for key in settings.columns.drop(["learner", "operator"]):
+        if key.startswith(CONSTANT):  # `physics` holds it too
+            continue
         sets_the_task = key in OF_A_TASK and by_environment[key].nunique(dropna=False).max() > 1
         if sets_the_task or kinds([*keys, key]) > kinds(keys):
             keys.append(key)
     return keys
+
+
+def task_keys(settings: pd.DataFrame, budgets: Sequence[str] = ()) -> list[str]:
+    """List the keys that tell an environment's tasks apart, without any that follows others."""
+    constants = [key for key in settings if key.startswith(CONSTANT)]
+    others = [key for key in Task.declared() if key in settings and key != "physics"]
+    if not settings.get("observation_noise", pd.Series()).any() and "bounds" in others:
+        others.remove("bounds")  # which belong to the task only where they set its noise
+    keys = ["environment"]
+    for key in [*constants, *others, *budgets]:
+        if settings.duplicated(keys).sum() > settings.duplicated([*keys, key]).sum():
+            keys.append(key)
+    return keys[1:]
 
 
 def swept_keys(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
@@ -56,12 +75,16 @@ def _follows_from_another(summary: pd.DataFrame, key: str, swept: Sequence[str])
     return bool(sources) and summary.groupby(["task", "method", *sources])[key].nunique().max() < 2
 
 
+def symbol_of(key: str) -> str:
+    return SYMBOLS.get(key, key.removeprefix(CONSTANT))
+
+
 def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
     parts = []
     for key in keys:
         if not pd.isna(value := row[key]):
             text = text_of(value) if isinstance(value, float) else str(value)
-            parts.append(text if key == "environment" else f"{SYMBOLS.get(key, key)} = {text}")
+            parts.append(text if key == "environment" else f"{symbol_of(key)} = {text}")
     return parts
 
 
@@ -74,7 +97,7 @@ def is_plain_mountain_car(row: Mapping[str, Any]) -> bool:
 
 
 def method_of(row: Mapping[str, Any]) -> str:
-    if pd.isna(row["operator"]):
+    if pd.isna(row.get("operator")):
         return row["learner"]
     if row["learner"] == DEFAULT.name:
         return row["operator"]

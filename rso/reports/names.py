@@ -1,12 +1,11 @@
-"""A summary's `method` and `task_name`, which figures, tables and pages show."""
+"""A summary's `method`, `task_name` and `environment_name`, which figures and pages show."""
 
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from rso.environments.task import Task
 from rso.learners.catalog import DEFAULT
-from rso.reports.labels import describe
+from rso.reports.labels import describe, task_keys
 from rso.studies.naming import look_up, name_of
 
 _BETA_IN_NAME = {"rso_stochastic": "U[0, 2)", "rso_deterministic": "1"}
@@ -30,17 +29,11 @@ def name_columns(
         methods = methods.mask(
             with_operator & (keys["learner"] != DEFAULT.name), methods + " with " + learners
         )
-    return pd.DataFrame({"method": methods, "task_name": _task_names(keys, given, budgets)})
-
-
-def _task_names(keys: pd.DataFrame, given: Mapping[str, str], budgets: Sequence[str]) -> list[str]:
-    tasks = keys[[*Task.declared(), *budgets]]
-    varies = tasks.groupby("environment").nunique(dropna=False) > 1
-    varied = {id: list(varies.columns[row]) for id, row in varies.iterrows()}
-    names = []
-    for row in tasks.to_dict("records"):
-        id = row["environment"]
-        # Bounds belong to the task only where they set the size of its noise.
-        shown = [key for key in varied[id] if key != "bounds" or row["observation_noise"]]
-        names.append(", ".join([name_of(id, given), *describe(row, shown)]))
-    return names
+    names = {id: name_of(id, given) for id in keys["environment"].unique()}
+    shown = {id: task_keys(rows, budgets) for id, rows in keys.groupby("environment")}
+    tasks = [
+        ", ".join([names[row["environment"]], *describe(row, shown[row["environment"]])])
+        for row in keys.to_dict("records")
+    ]
+    environments = keys["environment"].map(names)
+    return pd.DataFrame({"method": methods, "task_name": tasks, "environment_name": environments})

@@ -1,13 +1,11 @@
 """What a trial learned, over MountainCar's plane: the value, the policy and the action gap."""
 
 import json
-import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 
 from rso.errors import RsoError
 from rso.learners.setting import Setting
@@ -16,7 +14,7 @@ from rso.reports.labels import describe, telling_keys
 from rso.reports.study import Summarised
 from rso.store.trial_file import TRIALS, verified_table
 
-MAX_ROWS = 8
+MAX_ROWS = 40
 PIXELS = 240
 _ACTIONS = ("push left", "coast", "push right")
 _POLICY = {"cmap": ListedColormap(["#332288", "#BBBBBB", "#DDCC77"]), "vmin": -0.5, "vmax": 2.5}
@@ -36,13 +34,16 @@ def _action_values(setting: Setting, seed: int) -> np.ndarray:
     return values.reshape(PIXELS, PIXELS, -1)
 
 
-def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
+def draw(study: Summarised, settings: Mapping[str, Setting]) -> style.Pages:
     rows = study.where(environment="MountainCar-v0", keep_table=True, diverged=0)
-    rows = rows.dropna(subset="operator").head(MAX_ROWS)  # those that learn action values
+    rows = rows.dropna(subset="operator")  # those that learn action values
     if rows.empty:
         raise RsoError(f"study {study.name} needs `keep_table: true` on MountainCar-v0 for planes")
     keys = telling_keys(rows[study.keys])
-    figure, axes = style.panels(3 * len(rows), 3, height=1.9, sharex=True, sharey=True)
+    count, rows = len(rows), rows.head(MAX_ROWS)
+    pages, axes = style.panels(3 * len(rows), 3, 1.6, "Position", sharex=True, sharey=True)
+    if count > MAX_ROWS:
+        pages[0].suptitle(f"The first {MAX_ROWS} of {count} settings")
     for index, (_, row) in enumerate(rows.iterrows()):
         q = _action_values(settings[row["folder"]], study.by_seed(row["folder"]).index[0])
         ranked = np.sort(q, axis=2)
@@ -57,15 +58,13 @@ def draw(study: Summarised, settings: Mapping[str, Setting]) -> Figure:
         for axis, (name, layer, colours) in zip(axes[3 * index :], layers, strict=False):
             shown = np.ma.masked_where(untouched, layer).T
             image = axis.imshow(shown, origin="lower", extent=extent, aspect="auto", **colours)
-            bar = figure.colorbar(image, ax=axis, format="%g")
+            bar = axis.figure.colorbar(image, ax=axis, format="%g")
             bar.minorticks_off()
             if name == "Policy":
                 bar.set_ticks(range(len(_ACTIONS)), labels=_ACTIONS)
-            axis.set_title(textwrap.fill(f"{name}: {label}", 32))
+            style.set_title(axis, f"{name}: {label}")
         axes[3 * index].set_ylabel("Velocity")
-    for axis in axes[-3:]:
-        axis.set_xlabel("Position")
-    return figure
+    return pages
 
 
 def write(summary: str, png: str, pdf: str, settings: Mapping[str, Setting]) -> None:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rso.reports import quick_look
+from rso.statistics.comparisons import compare
 from rso.statistics.estimates import DIRECTION
 from rso.statistics.verdicts import Runs
 
 _NAMES = ["operator", "target", "method", "versus", "versus_method", "learner_name", "study"]
-_LABELS = ["setting", "task", "task_name", "code", "note", "tuned"]
+_LABELS = ["setting", "task", "task_name", "environment_name", "panel", "code", "note", "tuned"]
 _TEXT = [*_NAMES, *_LABELS, "beta", "initial_q", "bins", "tiles", "hidden"]
 TUNED = {"score": "tuned_score", "ci_low": "tuned_ci_low", "ci_high": "tuned_ci_high"}
 
@@ -93,7 +94,7 @@ class Summarised:
         """By measure and folder: each seed's value, signed so that higher is better."""
         signs = self.rows["better"].map(DIRECTION)[self.scores.index].to_numpy()
         places = self.scores.groupby(level=0).indices
-        measures = self.scores.filter(["score", "area", "training", "untrained"])
+        measures = self.scores.filter(["score", "area", "greedy_area", "training", "untrained"])
         columns = {name: signs * values.to_numpy(float) for name, values in measures.items()}
         return {
             name: {folder: values[own] for folder, own in places.items()}
@@ -113,6 +114,15 @@ class Summarised:
             return self._tuned_runs[folder]
         reached = len(self.merits["score"][folder])
         return [self.runs(folder, seeds=seeds) for seeds in looks if seeds <= reached]
+
+    def compared(
+        self, rows: pd.DataFrame, versus: str | None, margin: float | None
+    ) -> pd.DataFrame:
+        """Judge every pair of these rows of the summary, on the seeds that all of them have."""
+        seeds = rows["trials"].min()  # later rounds depend on the scores, so they are left out
+        runs = [self.runs(folder, seeds=seeds) for folder in rows["folder"]]
+        trials = np.array([self.merits["score"][folder][:seeds] for folder in rows["folder"]])
+        return compare(rows, runs, trials, versus, margin)
 
     @cached_property
     def _tuned_runs(self) -> dict[str, list[Runs]]:

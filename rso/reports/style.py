@@ -1,17 +1,35 @@
-"""How every figure looks. No pyplot: it needs a display's backend, and is not thread-safe."""
+"""How every figure looks. No pyplot: it needs a display's backend, and is not thread-safe.
 
+A figure is a list of pages. Each fits the text block of a paper, so that it needs no shrinking.
+"""
+
+import io
 import math
-import zlib
-from collections.abc import Iterable, Mapping
+import re
+import sys
+import textwrap
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL import Image
 
-from rso.reports.labels import method_of
+from rso.keys import text_of
+from rso.reports.labels import ARROWS
 from rso.reports.quick_look import notice
+from rso.reports.wording import Row
+
+WIDTH, HEIGHT, SMALLEST_TEXT = 7, 9, 7  # inches, inches and points
+NARROW = 5.5  # inches, for a single column of panels
+GREY = "#666666"
 
 mpl.rcdefaults()
 mpl.rcParams.update(
@@ -19,131 +37,198 @@ mpl.rcParams.update(
         "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3
         "text.parse_math": False,  # a user's $ stays text
         "axes.formatter.use_mathtext": False,
-        "font.size": 9,
-        "axes.titlesize": 9,
+        "font.size": 8,
+        "axes.titlesize": 8,
+        "axes.titlepad": 3,
+        "axes.labelpad": 2,
+        "figure.titlesize": 8,
+        "xtick.labelsize": SMALLEST_TEXT,
+        "ytick.labelsize": SMALLEST_TEXT,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
-        "lines.linewidth": 1.4,
+        "lines.linewidth": 1.1,
         "lines.markersize": 4,
         "savefig.dpi": 170,
     }
 )
 
-# Okabe and Ito's palette, then colours from Tol's. Both are safe for colour-blind readers.
-COLOURS = {
-    "bellman": "#0072B2",
-    "consistent": "#E69F00",
-    "rso_stochastic": "#009E73",
-    "rso_deterministic": "#D55E00",
-    "advantage": "#CC79A7",
-    "persistent_advantage": "#56B4E9",
-    "rso": "#117733",
-    "clipped_advantage": "#44AA99",
-    "munchausen": "#7B3294",
-    "mellowmax": "#8C6D31",
-    "sarsa": "#B2182B",
-    "expected_sarsa": "#6699CC",
-    "reinforce": "#000000",
-}
-_SPARE = ("#882255", "#332288", "#999933", "#AA4499", "#661100", "#CC6677")
-_POINTS: dict[str, Any] = {"marker": "o", "linestyle": "none", "elinewidth": 1}
+Pages = Sequence[Figure]
+
+_LEGEND = 0.7  # inches
+_LETTERS_PER_INCH = 15
+_SCORES = {"steps": "Steps", "return": "Return", "score": "Score"}  # by `scored_by`
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-NARROW = 5.8  # inches: it can still be read on a phone
-GREY = "#666666"
-_SCORES = {"steps": "Steps per test episode", "return": "Return per test episode", "score": "Score"}
+_OFF_THE_SCALE = "off the scale"
 
 
-def colours(methods: Iterable[str]) -> dict[str, str]:
-    """A user's operator gets its colour from its name, unless another here has taken it."""
-    chosen: dict[str, str] = {}
-    for method in sorted(set(methods)):
-        first = zlib.crc32(method.encode()) % len(_SPARE)
-        options = _SPARE[first:] + _SPARE[:first]
-        free = next((colour for colour in options if colour not in chosen.values()), options[0])
-        chosen[method] = COLOURS.get(method, free)
-    return chosen
+def look_of(row: Row) -> dict[str, Any]:
+    """Give the colour, marker and label of a row's method."""
+    size = 6 if row["marker"] == "*" else 4  # a star has little ink
+    return {"color": row["colour"], "marker": row["marker"], "ms": size, "label": row["method"]}
 
 
-def colours_of(rows: pd.DataFrame) -> dict[str, str]:
-    """By the `method` of a summary's rows."""
-    ids = {
-        row["method"]: method_of(row) for row in rows.drop_duplicates("method").to_dict("records")
-    }
-    if rows["learner"].nunique() == 1:  # then an operator keeps its colour under any learner
-        ids = {name: id.partition(" with ")[0] for name, id in ids.items()}
-    chosen = colours(ids.values())
-    return {name: chosen[id] for name, id in ids.items()}
+def in_order(rows: pd.DataFrame) -> list[pd.DataFrame]:
+    """Split rows by method, in the order of their places."""
+    return [own for _, own in rows.groupby(["order", "method"])]
 
 
-def score_label(row: Mapping[str, Any]) -> str:
-    return f"{_SCORES[row['scored_by']]}\n({row['better']} is better)"
+def score_label(row: Row) -> str:
+    return f"{_SCORES[row['scored_by']]} {ARROWS[row['better']]}"
+
+
+def columns_for(count: int) -> int:
+    """Choose how many panels stand side by side, so that the last row is nearly full."""
+    return {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(count, 4)
 
 
 def panels(
-    count: int, columns: int, height: float = 2.6, **shared: Any
-) -> tuple[Figure, list[Axes]]:
+    count: int, columns: int, height: float = 2.0, xlabel: str = "", **shared: Any
+) -> tuple[Pages, list[Axes]]:
+    """Lay out panels of this height on as many pages as they need. The lowest get `xlabel`."""
     columns = min(columns, count)
-    rows = math.ceil(count / columns)
-    width = max(6.4, 2.7 * columns + 1.2)
-    figure = Figure(figsize=(width, height * rows + 0.6), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
+    per_page = columns * max(1, int((HEIGHT - _LEGEND) / height))
+    pages, axes = [], []
+    for first in range(0, count, per_page):
+        own = min(per_page, count - first)
+        rows = math.ceil(own / columns)
+        size = NARROW if columns == 1 else WIDTH, min(HEIGHT, height * rows + _LEGEND)
+        pages.append(page := Figure(figsize=size, layout="constrained"))
+        cells = list(page.subplots(rows, columns, squeeze=False, **shared).flat)
+        for spare in cells[own:]:
+            spare.remove()
+        for lowest in cells[max(0, own - columns) : own]:
+            lowest.set_xlabel(xlabel)
+            lowest.tick_params(labelbottom=True)
+        axes += cells[:own]
+    return pages, axes
 
 
-def in_words(text: str) -> Figure:
-    """In place of a figure that has nothing to show."""
+def wrapped(text: str, inches: float, lines: int = 4) -> str:
+    """Break a title to fit a width, but never within `α = 0.5`."""
+    unbroken = re.sub(" (?==|decay =)|(?<==) ", "\N{NO-BREAK SPACE}", text)
+    width = max(14, int(_LETTERS_PER_INCH * inches))
+    return textwrap.fill(unbroken, width, max_lines=lines, placeholder="…", break_on_hyphens=False)
+
+
+def set_title(axis: Axes, text: str) -> None:
+    columns = axis.get_gridspec().ncols  # type: ignore[union-attr]
+    axis.set_title(wrapped(text, WIDTH / columns - 0.25))
+
+
+def name_row(first: Axes, text: str) -> None:
+    """Name a row of panels, above the first of them."""
+    first.set_title(wrapped(text, WIDTH - 1.5, lines=2), loc="left", weight="bold")
+
+
+def in_words(text: str) -> Pages:
+    """Give a page that says why there is nothing to show."""
     figure = Figure(figsize=(NARROW, 1.2), layout="constrained")
     figure.text(0.5, 0.4, text, ha="center", wrap=True)
-    return figure
+    return [figure]
 
 
-def draw_yardsticks(axis: Axes, yardsticks: Mapping[str, float], vertical: bool = False) -> None:
-    line = axis.axvline if vertical else axis.axhline
+def draw_band(axis: Axes, x: Any, rows: pd.DataFrame, name: str, method: Row) -> None:
+    """Draw a curve with its band. Each method's markers start at another point along it."""
+    first = 0.05 + 0.3 * (method["order"] * 0.38 % 1)
+    axis.plot(x, rows[name], **look_of(method), markevery=(first, 0.35), zorder=3)
+    axis.fill_between(x, rows["ci_low"], rows["ci_high"], color=method["colour"], alpha=0.15, lw=0)
+
+
+def draw_points(axis: Axes, x: Any, rows: pd.DataFrame, name: str = "score", **look: Any) -> None:
+    """Draw rows as points, with their intervals upright."""
+    look = {"marker": "o", "linestyle": "none"} | look
+    axis.plot(x, rows[name], **look)
+    axis.vlines(x, rows["ci_low"], rows["ci_high"], color=look["color"], linewidth=0.7)
+
+
+def draw_yardsticks(axis: Axes, yardsticks: Mapping[str, float]) -> None:
+    """Draw reference lines, after the data. One that would squash the data stays off the scale."""
+    low, high = axis.dataLim.intervaly
+    room = (high - low) / 2
     for (name, score), dashes in zip(yardsticks.items(), ("--", ":"), strict=False):
-        line(
-            score,
-            color=GREY,
-            linestyle=dashes,
-            linewidth=1,
-            label=f"{name} ({score:.1f})",
-            gid="yardstick",
-        )
+        fits = low - room <= score <= high + room
+        look: dict[str, Any] = {
+            "color": GREY,
+            "linestyle": dashes,
+            "label": f"{name} ({score:.1f})",
+        }
+        if fits:
+            axis.axhline(score, linewidth=1, gid="yardstick", **look)
+        else:
+            axis.plot([], [], linewidth=0, gid=_OFF_THE_SCALE, **look)
 
 
-def draw_scores(axis: Axes, at: Any, rows: pd.DataFrame, **look: Any) -> None:
-    """Summary rows as points, with their intervals upright."""
-    half = (rows["ci_high"] - rows["score"]).to_numpy()
-    axis.errorbar(at, rows["score"].to_numpy(), yerr=half, **(_POINTS | look))
+def count_ticks(axis: Axes) -> None:
+    """Mark a count along the bottom, from zero, as in `200k`."""
+
+    def short(value: float, _: float) -> str:
+        size, suffix = (1e6, "M") if value >= 1e6 else (1e3, "k") if value >= 1e3 else (1, "")
+        return text_of(round(value / size, 6)) + suffix
+
+    axis.set_xlim(left=0)
+    axis.locator_params(axis="x", nbins=4, steps=[1, 2, 2.5, 5, 10], integer=True)
+    axis.xaxis.set_major_formatter(short)
 
 
 def use_log_scale(axis: Axes, side: str) -> None:
-    """With powers of ten in plain text, since the default labels are written in math."""
+    """Use a log scale, with powers of ten in plain text, as the usual labels are in math."""
     axis.set(**{f"{side}scale": "log"})
     ticks = getattr(axis, f"{side}axis")
     ticks.set_major_formatter(lambda x, _: "10" + f"{math.log10(x):.0f}".translate(_RAISED))
     ticks.set_minor_formatter("")
 
 
-def save(figure: Figure, png: str, pdf: str, scale: float) -> None:
-    """With one legend for all panels, and without dates, so that the bytes repeat."""
+def finish(page: Figure, scale: float = 1) -> None:
+    """Give a page one legend for all its panels, and the mark of a quick look."""
     if scale < 1:
-        figure.suptitle(f"{notice(scale)}\n{figure.get_suptitle()}".strip(), weight="bold", size=9)
+        page.suptitle(f"{notice(scale)}\n{page.get_suptitle()}".strip(), weight="bold")
     entries: dict[str, Any] = {}
-    for axis in figure.axes:
-        handles, names = axis.get_legend_handles_labels()
-        entries = entries | dict(zip(names, handles, strict=True))
-    yardsticks = figure.findobj(lambda artist: artist.get_gid() == "yardstick")
+    for axis in page.axes:
+        for handle, name in zip(*axis.get_legend_handles_labels(), strict=True):
+            if name not in entries or entries[name].get_gid() == _OFF_THE_SCALE:
+                entries[name] = handle
     if entries:
-        names = sorted(entries, key=lambda name: entries[name] in yardsticks)
-        columns = min(
-            len(names), max(1, int(figure.get_figwidth() / (0.6 + max(map(len, names)) / 15)))
-        )
-        figure.legend(
-            [entries[name] for name in names], names, loc="outside lower center", ncols=columns
-        )
-    figure.savefig(png)
-    figure.set_layout_engine("none")  # it is laid out by now
-    figure.savefig(pdf, metadata={"CreationDate": None})
+        names = sorted(entries, key=lambda name: entries[name].get_gid() is not None)
+        handles = [entries[name] for name in names]
+        labels = [
+            f"{name}, {_OFF_THE_SCALE}" if handle.get_gid() == _OFF_THE_SCALE else name
+            for name, handle in zip(names, handles, strict=True)
+        ]
+        widest = 0.6 + max(map(len, labels)) / _LETTERS_PER_INCH
+        rows = math.ceil(len(names) / max(1, int(page.get_figwidth() / widest)))
+        page.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(names) / rows))
+
+
+def save(pages: Pages, png: str, pdf: str, scale: float) -> None:
+    """Write a PDF with these pages, and a PNG with one below the other. Neither holds a date."""
+    images = []
+    with PdfPages(pdf, metadata={"CreationDate": None}) as document, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for page in pages:
+            finish(page, scale)
+            page.savefig(drawn := io.BytesIO(), format="tiff")  # which is not compressed
+            images.append(Image.open(drawn).convert("RGB"))
+            page.set_layout_engine("none")  # it is laid out by now
+            document.savefig(page)
+            for text in page.findobj(Text):
+                _warn_of_missing_letters(text.get_text())
+    whole = Image.new("RGB", (images[0].width, sum(image.height for image in images)), "white")
+    for index, image in enumerate(images):
+        whole.paste(image, (0, sum(above.height for above in images[:index])))
+    whole.save(png, compress_level=3)
+
+
+@cache
+def _warn_of_missing_letters(text: str) -> None:
+    if text.isascii():
+        return
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    _warn("".join(c for c in text if not (c.isspace() or font.get_char_index(ord(c)))))
+
+
+@cache
+def _warn(letters: str) -> None:
+    if letters:
+        advice = "so they show as boxes. Give another display name under `names`."
+        print(f"The figures' font lacks the letters {letters}, {advice}", file=sys.stderr)

@@ -9,13 +9,13 @@ import pandas as pd
 
 from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting
-from rso.reports.labels import labels
+from rso.reports.labels import CONSTANT, labels, method_of
 from rso.reports.learning_curve import AXES, Curve, band, curves_of
+from rso.reports.looks import Look, looks_of
 from rso.reports.names import name_columns
 from rso.reports.quick_look import write_table
 from rso.reports.replays import OF_A_WINNER, winners
 from rso.reports.study import Summarised, read_table
-from rso.statistics.comparisons import compare
 from rso.statistics.estimates import estimate
 from rso.store import shelf
 from rso.store.trial import Trial
@@ -23,13 +23,15 @@ from rso.store.trial_file import numbers_in
 from rso.studies.grid import KEYS
 from rso.studies.search import task_of
 
-MEASURES = ("score", "training", "gap", "truncated", "value_bias", "untrained", "area")
+MEASURES = ["score", "training", "gap", "truncated", "value_bias", "untrained", "area"]
+MEASURES += ["greedy_area"]
 
 _KEYS = [key for key in KEYS if key != "params"]
 _KEYS.insert(_KEYS.index("operator") + 1, "target")
 _OTHER_COLUMNS = {"better", "sd", "ci_low", "ci_high", "trials", "diverged", "seed", "quick_look"}
 _OTHER_COLUMNS |= {"beta_mean", "beta_sd", "beta_breach", "area_ci_low", "area_ci_high"}
 _OTHER_COLUMNS |= {"setting", "folder", "task", "code", "made_with", "method", "task_name"}
+_OTHER_COLUMNS |= {"environment_name", *Look._fields}
 TAKEN = {*_KEYS, *MEASURES, *_OTHER_COLUMNS, *OF_A_WINNER}  # no parameter's column may be so called
 
 
@@ -47,6 +49,7 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
     rows, record = shelf.read(trial)
     episodes, trained = numbers_in(rows)
     scored, steps = episodes[scored_by].to_numpy(), episodes["steps"].to_numpy()
+    snapshots, greedy = record.get("snapshots"), "length" if scored_by == "steps" else "return"
     first = scored[0]  # before anything was learned
     # A budget in steps cuts off the last training episode, whose score then means nothing.
     in_steps = bool(trial.setting.budget.train_steps)
@@ -56,6 +59,7 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
             "score": scored[trained:].mean(),
             "training": scored[:whole].mean(),
             "gap": episodes["gap"].to_numpy()[trained:].mean(),
+            "greedy_area": np.mean(snapshots[greedy], dtype=float) if snapshots else np.nan,
             "truncated": episodes["truncated"].to_numpy()[trained:].mean(),
             "value_bias": np.nan if record["value_bias"] is None else record["value_bias"],
             # The mean height of the learning curve, over the axis that the budget is set in.
@@ -81,8 +85,13 @@ def keys_table(settings: list[Setting]) -> pd.DataFrame:
     ]
     names = list(dict.fromkeys(name for own in params for name in own))
     at = _KEYS.index("beta") + 1
-    rows = [each.keys | own for each, own in zip(settings, params, strict=True)]
-    return pd.DataFrame(rows, columns=[*_KEYS[:at], *names, *_KEYS[at:]], dtype=object)
+    changed = dict.fromkeys(name for each in settings for name in each.task.physics)
+    rows = [
+        each.keys | own | {CONSTANT + name: each.task.facts.constants.get(name) for name in changed}
+        for each, own in zip(settings, params, strict=True)
+    ]
+    columns = [*_KEYS[:at], *names, *_KEYS[at:], *(CONSTANT + name for name in changed)]
+    return pd.DataFrame(rows, columns=columns, dtype=object)
 
 
 class Presentation(NamedTuple):
@@ -91,6 +100,7 @@ class Presentation(NamedTuple):
     scale: float = 1.0
     names: Mapping[str, str] = {}
     budgets: Sequence[str] = ()  # the keys of the budget that belong to the task
+    looks: Mapping[str, Look] = {}  # by `method_of`. Without them, they follow from its own order.
     versus: str | None = None
     margin: float | None = None
 
@@ -114,10 +124,7 @@ def write(
         ]
         write_table(pd.concat(bands), curves[axis], shown.scale, float_format="%.6g")
     study = Summarised(summary)
-    shared = min(map(len, found))  # later rounds depend on the scores, so they are left out
-    runs = [study.runs(folder, seeds=shared) for folder in table["folder"]]
-    single = np.array([study.merits["score"][folder][:shared] for folder in table["folder"]])
-    write_table(compare(table, runs, single, shown.versus, shown.margin), comparisons, shown.scale)
+    write_table(study.compared(table, shown.versus, shown.margin), comparisons, shown.scale)
 
 
 def write_scores(
@@ -140,6 +147,9 @@ def write_scores(
         origin = {"task": task, "code": group[0].code, "made_with": made_with}
         rows.append(_row(setting, own) | ids | origin)
     table = keys.join(pd.DataFrame(rows)).join(name_columns(keys, shown.names, shown.budgets))
+    methods = [method_of(row) for row in keys.to_dict("records")]
+    looks = shown.looks or looks_of({method: method.split()[0] for method in methods})
+    table = table.join(pd.DataFrame([looks[method] for method in methods]))
     if replays:
         table = winners(table, read_table(replays))
     write_table(table, summary, shown.scale)

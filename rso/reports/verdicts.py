@@ -11,7 +11,10 @@ from rso.reports.study import Summarised
 from rso.reports.wording import number
 from rso.statistics.estimates import DIRECTION
 from rso.statistics.verdicts import (
+    BETTER,
+    EQUIVALENT,
     UNDECIDED,
+    WORSE,
     Gain,
     Judgement,
     Runs,
@@ -23,11 +26,11 @@ from rso.statistics.verdicts import (
 Pairs = Sequence[tuple[str, str]]  # each setting's folder, and its baseline's
 History = Sequence[Gain]  # of one comparison, at each look that it has reached
 
-COLUMNS = [
-    *["operator", "environment", "learner", "versus", "verdict", "difference", "ci_low", "ci_high"],
-    *["seeds", "seeds_needed", "margin", "floor", "better", "scored_by", "note", "method"],
-    *["versus_method", "task_name", "setting", "task", "folder", "versus_folder"],
-]
+MARKS = {BETTER: "+", WORSE: "−", EQUIVALENT: "=", UNDECIDED: "?"}
+COLUMNS = ["operator", "environment", "learner", "versus", "verdict", "difference", "ci_low"]
+COLUMNS += ["ci_high", "seeds", "seeds_needed", "margin", "floor", "size", "better", "scored_by"]
+COLUMNS += ["note", "method", "versus_method", "task_name", "setting", "task", "folder"]
+COLUMNS += ["versus_folder"]
 
 
 class Terms(NamedTuple):
@@ -78,12 +81,12 @@ def table(
     for (folder, baseline), history, judgement in zip(pairs, histories, found, strict=True):
         ours, theirs, seeds = records[folder], records[baseline], judgement.gain.seeds
         sign = DIRECTION[ours["better"]]
-        floor = next(gain.floor for gain in history if len(gain.by_seed) == seeds)
+        gain = next(gain for gain in history if len(gain.by_seed) == seeds)
         rows.append(
             ours
             | cells(judgement, "difference", sign)
             | {"versus": theirs["operator"], "versus_method": theirs["method"]}
-            | {"versus_folder": baseline, "floor": sign * floor + 0.0}
+            | {"versus_folder": baseline, "floor": sign * gain.floor + 0.0, "size": gain.size}
             | {"note": _note(study, folder, baseline, seeds)}
         )
     return pd.DataFrame(rows, columns=COLUMNS).astype({"seeds_needed": "Int64"})

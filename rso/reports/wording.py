@@ -91,6 +91,12 @@ def range_of(values: Iterable[int]) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
+def seeds_in_words(seeds: Iterable[int]) -> str:
+    every = sorted(set(seeds))
+    is_unbroken = len(every) > 2 and every[-1] - every[0] + 1 == len(every)
+    return f"{every[0]} to {every[-1]}" if is_unbroken else ", ".join(map(str, every))
+
+
 def sentence(text: str) -> str:
     """Begin with a capital, unless the first letter is a symbol such as β."""
     return text[0].upper() + text[1:] if text[0].isascii() else text

@@ -52,6 +52,15 @@ def _as_display_name(value: Any) -> str:
     return name
 
 
+def _as_colour(value: Any) -> str:
+    from matplotlib.colors import is_color_like, to_hex  # which is slow to import
+
+    if not (isinstance(value, str) and is_color_like(colour := value.strip().lower())):
+        raise ValueError('give a name such as teal, or a code in quotes such as "#0072B2"')
+    return to_hex(colour)
+
+
+Colour = Annotated[str, BeforeValidator(_as_colour)]
 DisplayName = Annotated[str, BeforeValidator(_as_display_name)]
 
 
@@ -70,8 +79,8 @@ class Study(Grid):
     """Follow up each method's best settings on each task, from this study."""
     keep: Count = 1
     """How many settings a follow-up keeps for each method."""
-    choose_by: Word[Literal["score", "area"]] = "score"
-    """What `best_of` ranks by: the test `score`, or the `area` under the learning curve."""
+    choose_by: Word[Literal["score", "area", "greedy_area"]] = "score"
+    """What `best_of` ranks by: `score`, the curve's `area`, or the snapshots' `greedy_area`."""
     one_setting: bool = False
     """Makes `best_of` choose one setting for all tasks, in place of one for each."""
     search: Count | None = None
@@ -177,10 +186,14 @@ class Config(Section):
     """The studies, by name."""
     names: dict[str, DisplayName] = {}
     """How figures, tables and pages call an operator, a learner or an environment."""
+    colours: dict[OperatorName, Colour] = {}
+    """The colour of a method in every figure."""
+    order: list[OperatorName] = []
+    """The methods that come first in every figure and table, in this order."""
     reference_scores: dict[str, tuple[Number, Number]] = {}
     """For each environment, the two scores that count as 0 and 1 in an aggregate."""
 
-    @field_validator("operators", "studies", "names", "reference_scores", mode="before")
+    @field_validator("operators", "studies", "names", "colours", "reference_scores", mode="before")
     @classmethod
     def _may_be_empty(cls, section: Any) -> Any:
         return section or {}
@@ -242,6 +255,10 @@ class Config(Section):
             raise RsoError(f"versus = {study.versus!r}: not one of its operators; {hint}")
         if study.versus and len(operators) == 1:
             raise RsoError("versus: it has no other operator to judge")
+        if study.choose_by == "greedy_area":
+            before = [grid for each in line[1:] for grid in self.studies[each].grids]
+            if not any(grid.get("snapshots") for grid in before):
+                raise RsoError(f"choose_by: greedy_area needs `snapshots` in {study.parent}")
         seeds = len(self.seeds_of(name))
         if study.versus and study.max_seeds not in (None, seeds) and len(self.looks(name)) == 1:
             raise RsoError(
@@ -285,8 +302,9 @@ class Config(Section):
         grids = [grid for study in self.studies.values() for grid in study.grids]
         environments = {plain_name(id) for g in grids for id in g.get("environment", usual)}
         own = [name for study in self.studies.values() for name in study.operators]
-        named = [*BUILT_IN, *self.operators, *own, *LEARNERS, *environments]
-        for section, known in (("names", named), ("reference_scores", environments)):
+        methods = {*BUILT_IN, *self.operators, *own, *LEARNERS}
+        sections = {"colours": methods, "order": methods, "reference_scores": environments}
+        for section, known in (sections | {"names": methods | environments}).items():
             for key in getattr(self, section):
                 if as_word(plain_name(key)) not in map(as_word, known):
                     hint = suggestion(key, sorted(known))

@@ -31,7 +31,11 @@ def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Conf
             base = merged.get(key) or {}
             if key in ("studies", "operators") and _are_mappings(base, value or {}):
                 value = base | _entries(key, base, value or {}, layer.folder)
-            elif key not in ("names", "reference_scores") and base and _are_mappings(base, value):
+            elif (
+                key not in ("names", "colours", "reference_scores")
+                and base
+                and _are_mappings(base, value)
+            ):
                 value = base | _in_words(value)
             merged[key] = value
     if any("seeds" in _in_words(layer.keys) for layer in layers):

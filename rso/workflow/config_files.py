@@ -11,7 +11,9 @@ from rso.studies.expansion import Expansion
 from rso.studies.layers import Layer, combine
 from rso.studies.plan import Plan
 
-STUDY_FILES = ("config/claims.yaml", "config/sutton_barto.yaml", "config/leaderboard.yaml")
+STUDY_FILES = tuple(
+    f"config/{name}.yaml" for name in ("claims", "sutton_barto", "leaderboard", "ladders")
+)
 
 
 def shipped(name: str, snakefile_folder: Path = Path()) -> Path:

@@ -1,17 +1,24 @@
 """What the rules of a study take from the config: their inputs, params and arguments."""
 
+import os
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rso.errors import RsoError
 from rso.learners.setting import Setting
-from rso.reports.labels import is_plain_mountain_car
+from rso.reports.labels import is_plain_mountain_car, method_of
+from rso.reports.looks import looks_of
 from rso.reports.summary import Presentation
+from rso.reports.supplement import Origin
 from rso.reports.verdicts import Terms
 from rso.statistics.design import Stage
 from rso.studies.config import Config, Step, Study
 from rso.studies.plan import Plan
 from rso.studies.search import across_tasks
+from rso.studies.sources import sources_of
 from rso.workflow.run import Run
 
 
@@ -24,6 +31,8 @@ class StudyRules:
     """Each method takes a rule's wildcards. Nothing is read until a rule asks."""
 
     run: Run
+    configfiles: Sequence[Path]  # from the command line
+    assignments: Mapping[str, Any]  # its `--config`
 
     @property
     def plan(self) -> Plan:
@@ -54,7 +63,11 @@ class StudyRules:
         shown = Presentation(config.scale, budgets=config.swept_budgets(study))
         if look:  # a new name or margin should not reopen the rounds
             return shown
-        return shown._replace(names=config.names, versus=own.versus, margin=own.margin)
+        # From the search, so that a follow-up of some of its methods keeps their looks.
+        keys = (each.keys for each in self.plan.candidates(config.ancestry(study)[-1]))
+        methods = {method_of(each): each.get("operator", each["learner"]) for each in keys}
+        looks = looks_of(methods, config.order, config.colours)
+        return shown._replace(names=config.names, looks=looks, versus=own.versus, margin=own.margin)
 
     # Choosing a follow-up's settings
 
@@ -128,12 +141,27 @@ class StudyRules:
         return {"verdicts": file_of(study, "verdicts.csv")} if self.study(study).versus else {}
 
     def inputs_of_page(self, study: str) -> dict[str, str]:
-        own, names = self.study(study), ["comparisons"]
-        names += ["verdicts", "overall"] if own.versus else []
-        names += ["chosen"] if own.parent else []
-        in_steps = any(each.budget.train_steps for each in self.plan.candidates(study))
-        curves = file_of(study, "curves_by_steps.png" if in_steps else "curves.png")
-        return {name: file_of(study, f"{name}.csv") for name in names} | {"curves": curves}
+        own, settings = self.study(study), self.plan.candidates(study)
+        in_steps = any(each.budget.train_steps for each in settings)
+        files = {"curves": "curves_by_steps.png" if in_steps else "curves.png"}
+        if own.versus:
+            files |= {name: f"{name}.csv" for name in ("verdicts", "overall", "gains")}
+            files["trends"] = "gains.png"
+        if own.parent:
+            files["chosen"] = "chosen.csv"
+        if any(each.keys.get("snapshots") for each in settings):
+            files["snapshots"] = "snapshots.png"
+        return {name: file_of(study, file) for name, file in files.items()}
+
+    def origin(self, study: str) -> Origin:
+        """Give the user's code, and a command that builds the study's page. It shows no home."""
+        command = ["snakemake", "--cores", "8", file_of(study, "report.html")]
+        paths = [os.path.relpath(file) for file in self.configfiles]
+        files = [Path(path).name if path.startswith("..") else path for path in paths]
+        changes = [f"{k}={v}" for k, v in self.assignments.items() if k != "trials_per_job"]
+        command += ["--configfile", *files] if files else []
+        command += ["--config", *changes] if changes else []
+        return Origin(shlex.join(command), sources_of(self.plan.candidates(study)))
 
     def search(self, study: str) -> str:
         """Name the summary of the study whose grid this one goes back to. It can be its own."""

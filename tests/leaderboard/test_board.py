@@ -59,7 +59,7 @@ def built(gain, names=None, scale=1.0, draw=False):
     outputs = ("page.html", "b.png", "b.pdf", "b.tex", "order.csv", "questions.csv", "words.json")
     with pytest.MonkeyPatch.context() as patch:
         if not draw:
-            patch.setattr(page.picture, "draw", lambda *_: page.style.in_words(""))
+            patch.setattr(page.picture, "draw", lambda *_: page.style.in_words("")[0])
         page.write("board.csv", *files, *outputs, **entries.background(plan))
     words = json.loads(Path("words.json").read_text())
     return " ".join(words["answer"]), [" ".join(each["findings"]) for each in words["questions"]]

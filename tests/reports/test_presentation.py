@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +9,6 @@ from rso.reports import (
     latex,
     selection,
     sensitivity,
-    style,
     tuning,
     verdicts,
 )
@@ -75,16 +71,10 @@ def test_names_are_those_that_people_say_unless_they_would_lie():
     assert names(operator="rso_deterministic") == ["RSO (β = 1) on MountainCar-v0"]
     assert names(operator="rso_deterministic", beta=0.5) == ["rso_deterministic on MountainCar-v0"]
     assert names({"Bellman": "Q", "mountaincar-v0": "a hill"}, reward_noise=[0, 2]) == [
-        "Q on a hill, reward_noise = 0",
-        "Q on a hill, reward_noise = 2",
+        "Q on a hill, reward noise = 0",
+        "Q on a hill, reward noise = 2",
     ]
     assert names(learner=["q_learning", "tile_coding"])[1] == "Bellman with tiles on MountainCar-v0"
-
-
-def test_every_method_keeps_a_colour_of_its_own():
-    methods = [*style.COLOURS, "a", "b", "c", "d", "e", "f"]
-    assert len(set(style.colours(methods).values())) == len(methods)
-    assert style.colours(["bellman"])["bellman"] == style.colours(methods)["bellman"]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +202,6 @@ def test_a_diverged_setting_is_last_everywhere(made_up):
     ]
     assert selection.best(study.summary)["operator"].tolist() == ["bellman"]
     assert aggregate.at_their_best(study, {})["RSO"].max() == 0
-    assert latex.operators_by_tasks(study)[0].rows[1] == ["RSO", "diverged"]
 
 
 def test_best_follows_the_direction_of_each_task_and_the_measure(made_up):
@@ -285,7 +274,7 @@ def test_the_page_says_how_fair_the_contest_was(made_up, keys, chosen_by, said, 
 def test_a_large_sweep_shows_every_operator_at_its_best(made_up):
     alphas = [step / 150 for step in range(1, 151)]
     study = made_up(lambda k: 300 - 100 * k["alpha"], {"seeds": 2, "whole": True}, alpha=alphas)
-    (axis,) = curves.draw(study, {}).axes
+    (axis,) = curves.draw(study, {})[0].axes
     assert [line.get_label() for line in axis.lines] == ["Bellman", "RSO"]
     rows = study_tables.scores(study, study).rows
     assert len(rows) == study_tables.MAX_ROWS
@@ -295,19 +284,3 @@ def test_a_large_sweep_shows_every_operator_at_its_best(made_up):
 def test_latex_gets_text():
     assert latex.escape(r"a_b 5% \input{x}") == r"a\_b 5\% \textbackslash{}input\{x\}"
     assert latex.escape("é中") == r"\'{e}(U+4E2D)"
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_table_compiles_and_fits_a_page_whatever_the_names(made_up, tmp_path):
-    options = {"names": {"rso": r"a_b 5% \x{ & βτ é中 ^~#$"}, "scale": 0.5}
-    study = made_up(rso_by(9), options, environment=BOTH, reward_noise=[0, 1], versus="bellman")
-    (tmp_path / "table.tex").write_text(latex.of_study(study, study.verdicts))
-    (tmp_path / "paper.tex").write_text(
-        r"\documentclass[a4paper]{article}\setlength{\textwidth}{16cm}\begin{document}"
-        r"\begin{table}\input{table}\end{table}\end{document}"
-    )
-    command = ["pdflatex", "-halt-on-error", "paper"]
-    log = subprocess.run(command, cwd=tmp_path, check=True, input=b"", capture_output=True).stdout
-    assert b"Overfull" not in log
-    assert "quick look" in (tmp_path / "table.tex").read_text().splitlines()[1]
-    assert pd.read_csv(study.folder / "summary.csv").columns[0] == "quick_look"

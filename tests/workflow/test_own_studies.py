@@ -109,7 +109,7 @@ def test_two_learners_of_one_operator_stay_apart_and_have_every_figure(folder):
     assert curves["steps"].max() == pytest.approx(10_000, abs=200)
 
     for table in (folder / "results/studies/mine").glob("*.csv"):
-        assert table.read_text().startswith("quick_look,")
+        assert table.read_text("utf-8-sig").startswith("quick_look,")
     page = (folder / "results/studies/mine/report.html").read_text()
     assert page.index("scale = 0.5") < page.index("<h1")
 

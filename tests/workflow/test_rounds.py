@@ -133,7 +133,7 @@ def test_a_replayed_search_stops_early_is_announced_whole_and_is_judged_as_by_rs
             environment: CartPole-v1
             operator: [bellman, advantage]
             gamma: [0, 0.9, 0.99]
-            train_episodes: 150
+            train_episodes: 500
             test_episodes: 5
             seeds: 3
           mine: {best_of: search, versus: bellman, seeds: 24}

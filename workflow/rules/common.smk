@@ -13,7 +13,7 @@ from rso.workflow.internals import attach, caller, refusing
 from rso.workflow.study_rules import StudyRules
 
 RUN = attach(workflow, config)
-STUDY = StudyRules(RUN)
+STUDY = StudyRules(RUN, workflow.overwrite_configfiles, workflow.config_settings.config)
 
 # `compute` runs a function on the job's thread. `analyse` hands it to a second process, which
 # does one thing at a time, so a rule that uses it must ask for `analysts=1`.

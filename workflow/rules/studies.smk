@@ -84,6 +84,23 @@ rule curves_by_steps:
         analyse("rso.reports.curves:write", log, input, output, against="steps")
 
 
+rule snapshots:
+    input:
+        details("{study}"),
+        summary="results/studies/{study}/summary.csv",
+    output:
+        **figure("results/studies/{study}/snapshots", "Studies"),
+        table="results/studies/{study}/snapshots.csv",
+    log:
+        "logs/studies/{study}/snapshots.log",
+    localrule: True
+    resources:
+        analysts=1,
+    run:
+        trials = RUN.finished(wildcards.study)
+        analyse("rso.reports.snapshots:write", log, input, output, trials=trials)
+
+
 rule planes:
     input:
         details("{study}"),

@@ -111,6 +111,7 @@ rule study_table:
     input:
         unpack(by_wildcards(STUDY.verdicts)),
         summary="results/studies/{study}/summary.csv",
+        comparisons="results/studies/{study}/comparisons.csv",
     output:
         table="results/studies/{study}/table.tex",
     log:
@@ -119,7 +120,43 @@ rule study_table:
     resources:
         analysts=1,
     run:
-        analyse("rso.reports.latex:write", log, input, output)
+        analyse("rso.reports.table:write", log, input, output)
+
+
+rule supplement:
+    input:
+        details("{study}"),
+        by_wildcards(lambda study: STUDY.search(study).replace("summary.csv", "scores.csv")),
+        summary="results/studies/{study}/summary.csv",
+        search=by_wildcards(STUDY.search),
+    output:
+        supplement="results/studies/{study}/supplement.tex",
+    log:
+        "logs/studies/{study}/supplement.log",
+    localrule: True
+    resources:
+        analysts=1,
+    params:
+        origin=by_wildcards(STUDY.origin),
+    run:
+        analyse("rso.reports.supplement:write", log, input, output, params)
+
+
+rule gains:
+    """Each method's gain against each key of the task that is swept."""
+    input:
+        summary="results/studies/{study}/summary.csv",
+        verdicts="results/studies/{study}/verdicts.csv",
+    output:
+        **figure("results/studies/{study}/gains", "Studies"),
+        gains="results/studies/{study}/gains.csv",
+    log:
+        "logs/studies/{study}/gains.log",
+    localrule: True
+    resources:
+        analysts=1,
+    run:
+        analyse("rso.reports.gains:write", log, input, output)
 
 
 rule aggregate:
@@ -176,10 +213,12 @@ rule study_report:
     input:
         details("{study}"),
         rules.study_table.output,
+        rules.supplement.output,
         rules.tuning.output,
         unpack(by_wildcards(STUDY.inputs_of_page)),
         summary="results/studies/{study}/summary.csv",
         search=by_wildcards(STUDY.search),
+        comparisons="results/studies/{study}/comparisons.csv",
         aggregate=rules.aggregate.output.aggregate,
         effects=rules.effects.output.png,
         profile=rules.aggregate.output.png,
@@ -193,5 +232,7 @@ rule study_report:
         analysts=1,
     params:
         tuning=by_wildcards(STUDY.tuning),
+        origin=by_wildcards(STUDY.origin),
     run:
-        analyse("rso.reports.pages.study_page:write", log, input, output, params.tuning)
+        function = "rso.reports.pages.study_page:write"
+        analyse(function, log, input, output, params.tuning, origin=params.origin)

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from scipy.special import softmax
 
 from rso.papers.extended.answer import Evidence
@@ -98,16 +97,16 @@ def _failure(study: Summarised, row: pd.Series) -> str:
     )
 
 
-def _figure(study: Summarised, evidence: Evidence) -> Figure:
+def _figure(study: Summarised, evidence: Evidence) -> style.Pages:
     environments = study.summary.groupby("environment", sort=False)
-    figure, axes = style.panels(len(environments), 3)
+    pages, axes = style.panels(len(environments), 3)
     for axis, (environment, rows) in zip(axes, environments, strict=True):
         for baseline, own in rows.groupby("baseline"):
             look = (
                 {"linestyle": "-"} if baseline else {"linestyle": "--", "markerfacecolor": "white"}
             )
             label = "with a baseline" if baseline else "without a baseline"
-            style.draw_scores(axis, own["alpha"], own, color="black", label=label, **look)
+            style.draw_points(axis, own["alpha"], own, color="black", label=label, **look)
         if environment == "MountainCar-v0":
             style.draw_yardsticks(axis, evidence.yardsticks)
         if environment == CORRIDOR:  # a policy that is nearly sure of one action takes very long
@@ -117,4 +116,4 @@ def _figure(study: Summarised, evidence: Evidence) -> Figure:
         style.use_log_scale(axis, "x")
         label = style.score_label(rows.iloc[0])
         axis.set(title=environment, xlabel="Step size α", ylabel=label)
-    return figure
+    return pages

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rso.papers.extended.answer import RSOS, Evidence
 from rso.reports import style
@@ -79,8 +78,8 @@ def answer(evidence: Evidence) -> Finding:
     return Finding(question, sentences, checks, exhibit, caption, partial(_figure, table))
 
 
-def _figure(table: pd.DataFrame) -> Figure:
-    figure, axes = style.panels(2, 2, height=0.24 * len(table), sharey=True)
+def _figure(table: pd.DataFrame) -> style.Pages:
+    pages, axes = style.panels(2, 2, height=0.24 * len(table), sharey=True)
     labels = {"value_error": "Worst error in V", "gap_ratio": "Action gap / true gap"}
     for axis, (key, label) in zip(axes, labels.items(), strict=True):
         style.use_log_scale(axis, "x")
@@ -94,4 +93,4 @@ def _figure(table: pd.DataFrame) -> Figure:
         axis.set_xlabel(label)
     axes[0].set_yticks(range(len(table)), table["method"])
     axes[0].set_ylim(len(table) - 0.5, -0.5)
-    return figure
+    return pages

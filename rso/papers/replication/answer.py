@@ -1,7 +1,6 @@
 """Whether RSO holds up: the sentences and the picture that open the report."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rso.papers.replication.judging import CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTED, VERDICTS
 from rso.reports import effects, style, wording
@@ -59,7 +58,7 @@ def tally(claims: pd.DataFrame) -> str:
     return wording.tally(claims["verdict"], "claim", VERDICTS)
 
 
-def picture(claims: pd.DataFrame) -> Figure:
+def picture(claims: pd.DataFrame) -> style.Pages:
     """`claims` has a `panel` for each row."""
     return effects.draw(
         claims.assign(label=claims["claim"], axis="Steps in favour of the claim"), "effect"

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from rso.reports import style
 
@@ -21,34 +20,35 @@ _LOWEST_RETURN = -170  # as in the book; SARSA falls far below it as α nears 1
 
 
 def method_of(row: Mapping[str, Any]) -> str:
-    name = "Double " * bool(row["double"]) + _METHODS.get(row["operator"], row["operator"])
+    name = _METHODS.get(row["operator"], row["operator"])
+    name = f"Double {name}" if row["double"] else name
     return f"{name}({row['lambda']:g})" if row["lambda"] else name
 
 
-def cliff(ours: pd.DataFrame, outside: pd.DataFrame) -> Figure:
-    figure, axes = style.panels(2, 2, height=3.2, sharey=True)
+def cliff(ours: pd.DataFrame, outside: pd.DataFrame) -> style.Pages:
+    pages, axes = style.panels(2, 2, height=3.2, sharey=True)
     titles = {"cliff": "While it first learns", "limit": "In the later half of a long training"}
     for axis, (name, title) in zip(axes, titles.items(), strict=True):
         _draw(axis, name, "alpha", ours, outside)
         axis.set(title=title, xlabel="Step size α", ylim=(_LOWEST_RETURN, 0))
     axes[0].set_ylabel("Return per training episode\n(higher is better)")
-    return figure
+    return pages
 
 
-def maximisation_bias(ours: pd.DataFrame, outside: pd.DataFrame) -> Figure:
-    figure, (axis,) = style.panels(1, 1, height=3.2)
+def maximisation_bias(ours: pd.DataFrame, outside: pd.DataFrame) -> style.Pages:
+    pages, (axis,) = style.panels(1, 1, height=3.2)
     _draw(axis, "bias", "at", ours, outside)
     axis.set(xlabel="Training episode", ylabel="Runs that go left, in %\n(lower is better)")
     axis.set(xlim=(0, None), ylim=(0, 100))
-    return figure
+    return pages
 
 
-def mountain_car(ours: pd.DataFrame, outside: pd.DataFrame) -> Figure:
-    figure, (axis,) = style.panels(1, 1, height=3.2)
+def mountain_car(ours: pd.DataFrame, outside: pd.DataFrame) -> style.Pages:
+    pages, (axis,) = style.panels(1, 1, height=3.2)
     _draw(axis, "tiles", "alpha", ours, outside)
     axis.set_xlabel("Step size α, before it is divided by the tilings")
     axis.set_ylabel("Steps per training episode\n(lower is better)")
-    return figure
+    return pages
 
 
 def _draw(axis: Axes, figure: str, x: str, ours: pd.DataFrame, outside: pd.DataFrame) -> None:

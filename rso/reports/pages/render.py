@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from rso.reports.pages.exhibit import Exhibit, percent, plain
 from rso.reports.quick_look import notice
 from rso.reports.study import Summarised
-from rso.reports.wording import interval, listing, number
+from rso.reports.wording import interval, listing, number, seeds_in_words
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent, Path(__file__).parents[2]]),
@@ -61,7 +61,5 @@ def _provenance(studies: Collection[Summarised]) -> dict[str, Any]:
 
 
 def _study_row(study: Summarised) -> list[str]:
-    seeds = sorted(set(study.scores["seed"]))
-    unbroken = len(seeds) > 2 and seeds[-1] - seeds[0] + 1 == len(seeds)
-    text = f"{seeds[0]} to {seeds[-1]}" if unbroken else ", ".join(map(str, seeds))
+    text = seeds_in_words(study.scores["seed"])
     return [study.name, str(len(study.summary)), text, " ".join(study.summary["code"].unique())]

@@ -28,6 +28,7 @@ MOST_NAMED = 3  # methods or tasks in a sentence; more are counted
 _CHOSEN_BY = {
     "score": "with the best test score",
     "area": "with the best area under the learning curve",
+    "greedy_area": "with the best mean over its snapshots",
     "closeness": "that came closest to the original paper's scores",
 }
 

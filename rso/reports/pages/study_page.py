@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rso.reports import tuning
+from rso.reports import supplement, tuning
 from rso.reports.pages import render, study_answer, study_tables
 from rso.reports.study import Summarised, read_table
 from rso.reports.wording import range_of
@@ -24,6 +24,7 @@ class Contents(NamedTuple):
     overall: pd.DataFrame = pd.DataFrame()
     comparisons: pd.DataFrame = pd.DataFrame()
     chosen: pd.DataFrame = pd.DataFrame()
+    gains: pd.DataFrame = pd.DataFrame()
 
 
 def notes(contents: Contents) -> list[str]:
@@ -47,6 +48,7 @@ def sections(contents: Contents, figures: Mapping[str, str]) -> dict[str, Any]:
         "notes": notes(contents),
         "edges": study_answer.at_the_edge(tuning.edges(study, search)) if contents.stages else [],
         "figures": figures,
+        "has_gains": len(contents.gains) > 0,
         "overall": study_tables.overall(contents.overall) if is_judged and has_tasks else None,
         "verdicts": study_tables.verdicts(study, verdicts) if is_judged else None,
         "scores": study_tables.scores(study, search),
@@ -62,6 +64,7 @@ def write(
     page: str,
     stages: Sequence[Stage],
     one_setting: Sequence[bool],
+    origin: supplement.Origin,
     **files: str,
 ) -> None:
     """`files` has the study's tables by their names in `Contents`, and its figures."""
@@ -75,6 +78,7 @@ def write(
         title=f"The study {study.name}",
         training=_training(study.summary),
         breaches=breaches.to_dict("records"),
+        appendix=supplement.sections(study, searched, origin),
         **sections(Contents(study, searched, stages, any(one_setting), **tables), files),
     )
 

@@ -1,11 +1,10 @@
 """The tables of a study's page, as text."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import pandas as pd
 
-from rso.reports import tuning
+from rso.reports import supplement
 from rso.reports.effects import in_order, setting_names
 from rso.reports.labels import ARROWS, describe, swept_keys
 from rso.reports.pages.exhibit import Exhibit, known, percent, plain
@@ -103,21 +102,10 @@ def scores(study: Summarised, search: Summarised) -> Exhibit:
 
 
 def tried(search: Summarised) -> Exhibit | None:
-    """List the values that were really tried. Methods that tried the same share a row."""
-    users: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-    for method, environment, key, values in tuning.tried(search):
-        users[key, ", ".join(map(plain, values))].append((method, environment))
-
-    def which(names: Iterable[str], column: str) -> str:
-        distinct = dict.fromkeys(names)
-        return "all" if len(distinct) == search.summary[column].nunique() else listing(distinct)
-
-    rows = [
-        [*about, which((m for m, _ in own), "method"), which((e for _, e in own), "environment")]
-        for about, own in users.items()
-    ]
-    header = ["Key", "Values", "Methods", "Environments"]
-    return Exhibit.of("The values that were tried.", header, rows) if rows else None
+    rows = list(supplement.tried(search))
+    return (
+        Exhibit.of("The values that were tried.", ["Key", "Values", "By"], rows) if rows else None
+    )
 
 
 def differences(study: Summarised, pairs: pd.DataFrame) -> Exhibit | None:

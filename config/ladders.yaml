@@ -1,0 +1,22 @@
+# Where does a wider gap help? `snakemake --cores 8 ladders` writes results/studies/ladders/report.html.
+# The grids were chosen on seeds from 1000 up, which no study here uses.
+studies:
+  ladders_search:
+    operator: [bellman, advantage, rso_stochastic, rso_deterministic]
+    operators:
+      advantage: {target: advantage, beta: [0.5, 0.9]}
+    alpha: [0.1, 0.3, 1]
+    epsilon: [0.1, 0.4]
+    alpha_schedule: linear
+    gamma: 0.99
+    test_episodes: 100
+    search: 6
+    seeds: 4
+    variants:
+      # More and more noise on the reward.
+      - {environment: MountainCar-v0, reward_noise: [0.1, 0.3, 1, 3, 10]}
+      # A shorter and shorter time step. An episode lasts as long, and the future counts as much.
+      - {environment: Acrobot-v1, train_episodes: 1500}
+      - {environment: Acrobot-v1, train_episodes: 1500, physics: {dt: 0.1}, max_steps: 1000, gamma: 0.995}
+      - {environment: Acrobot-v1, train_episodes: 1500, physics: {dt: 0.05}, max_steps: 2000, gamma: 0.9975}
+  ladders: {best_of: ladders_search, versus: bellman}
