@@ -1,6 +1,7 @@
 """rso from Python, starting with the examples of its page."""
 
 import importlib
+import inspect
 import re
 import sys
 
@@ -107,3 +108,74 @@ def test_the_policy_scores_in_gymnasium_as_in_the_test_episodes(keys):
 def test_mistakes_are_named(operator, keys, message):
     with pytest.raises(rso.RsoError, match=message):
         rso.run(operator, **keys)
+
+
+def scaled(reward, gamma=0.5, k=1.0, K=100.0):
+    return gamma + k + K
+
+
+@pytest.mark.parametrize(
+    ("operator", "keys", "message"),
+    [
+        (lambda reward, epsilon=1e-8: epsilon, {}, "supplies `epsilon`, so its default 1e-08"),
+        ("munchausen", {"scale": 0.1}, "both a key and a parameter"),
+        (scaled, {"gamma": 0.99}, "both a key and a parameter"),
+        (None, {"learner": "reinforce", "debug": True}, "reinforce has none"),
+    ],
+)
+def test_a_name_with_two_meanings_is_refused(operator, keys, message):
+    with pytest.raises(rso.RsoError, match=message):
+        rso.run(operator, **keys)
+
+
+def test_params_tell_a_parameter_from_a_key_and_k_from_capital_k():
+    keys = {"alpha": 1, **TINY}
+    assert rso.run(scaled, k=2, gamma=0.99, params={"gamma": 0.25}, **keys).table.max() == 102.25
+    assert rso.run(scaled, K=2, **keys).table.max() == 3.5
+    quick = rso.run("munchausen", scale=0.5, params={"scale": 0.1}, **TINY)
+    assert len(quick.episodes) == 35
+
+
+STAGES = (0.9, 0.6, 0.3, 0.0)
+
+
+def staged(reward, discount, q_next, q, action, progress):
+    return reward + discount * max(q_next) - STAGES[int(4 * progress)] * (max(q) - q[action])
+
+
+def remembering(reward, discount, q_next, action, same_state, visits, memory, memory_next):
+    memory[action] += reward / (visits + 1)
+    return reward + discount * max(q_next) + (memory_next[0] if same_state else 0.0) / 100
+
+
+@pytest.mark.parametrize(
+    ("operator", "keys", "updates"),
+    [
+        (staged, {}, 1100),
+        (staged, {"learner": "tile_coding"}, 1100),
+        (staged, {"learner": "dqn", "hidden": "20x9", "environment": "CartPole-v1"}, 99 * 128),
+        (remembering, {}, 1100),
+    ],
+)
+def test_a_debugged_operator_is_plain_python_and_sees_each_update_once(operator, keys, updates):
+    calls = []
+
+    def noting(**named):
+        calls.append(named)
+        return operator(**named)
+
+    names = ", ".join(inspect.signature(operator).parameters)
+    by_name = ", ".join(f"{name}={name}" for name in names.split(", "))
+    watched = eval(f"lambda {names}: noting({by_name})", {"noting": noting})
+    keys = keys | {"train_steps": 1100, "test_episodes": 3}
+    compiled, debugged = rso.run(operator, **keys), rso.run(watched, debug=True, **keys)
+    assert debugged.episodes.equals(compiled.episodes)
+    assert debugged.table.tobytes() == compiled.table.tobytes()
+    assert len(calls) == updates
+    assert len({tuple(call["q_next"]) for call in calls}) > 10  # each kept its own
+
+
+def test_an_error_in_a_debugged_operator_keeps_its_traceback():
+    with pytest.raises(KeyError) as caught:
+        rso.run(lambda action: {}[action], debug=True)
+    assert caught.traceback[-1].name == "<lambda>"

@@ -14,6 +14,7 @@ from rso.errors import RsoError, suggestion
 from rso.keys import as_word
 from rso.learners import trials
 from rso.learners.setting import Setting
+from rso.learners.snapshots import Columns
 from rso.operators import catalog
 from rso.store import trial_file
 from rso.studies.config import validate
@@ -33,6 +34,7 @@ class TrialResult:
     value_bias: float | None
     episodes: pd.DataFrame = field(repr=False)
     table: np.ndarray = field(repr=False)
+    snapshots: pd.DataFrame = field(repr=False)
     _setting: Setting = field(repr=False)
     _random: np.random.Generator = field(repr=False)
 
@@ -90,9 +92,17 @@ def run(
         result.value_bias,
         trial_file.episodes_in(trial_file.rows_of(result.episodes, result.trained)),
         result.table,
+        _snapshot_table(result.snapshots or {}, scored_by),
         setting,
         np.random.default_rng(seed),
     )
+
+
+def _snapshot_table(columns: Columns, scored_by: str | None) -> pd.DataFrame:
+    score = "length" if scored_by == "steps" else "return"
+    table = pd.DataFrame(columns, dtype=float).rename(columns={score: "score"})
+    table = table.reindex(columns=["steps", "score", "gap", "td_error", "value_bias"])
+    return table.astype({"steps": int})
 
 
 def _plan(operator: Any, seed: int, arguments: dict[str, Any]) -> Plan:

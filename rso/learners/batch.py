@@ -1,6 +1,6 @@
 """A batch: trials of one setting that advance side by side, a lane for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -8,14 +8,14 @@ import numpy as np
 
 from rso.compiled.kernels import type_of
 from rso.compiled.lanes import lanes_of
-from rso.environments.world import INVALID, TRUNCATED, shared_fields
+from rso.environments.world import INVALID, RUNNING, TRUNCATED, shared_fields
 from rso.errors import RsoError
-from rso.learners import loop, soundness
+from rso.learners import loop, snapshots, soundness
 from rso.learners.learner import Experience
 from rso.learners.setting import Setting
+from rso.learners.snapshots import Columns, Snapshot
 
 MAX_EPISODES = 10_000_000  # under a budget in steps
-MOST_UNSEEN = 0.05  # the share of a discounted return that may lie past the time limit
 
 _building = Lock()  # two threads would otherwise compile the same functions twice
 
@@ -28,6 +28,7 @@ class Result(NamedTuple):
     value_bias: float | None
     read_later: Mapping[str, str]  # files that the environment read only during the trial
     blind: tuple[int, ...] = ()  # dimensions whose values differed, but looked alike to the learner
+    snapshots: Columns | None = None
 
 
 class Batch:
@@ -45,12 +46,12 @@ class Batch:
             self.agent.fields,
         )
         self.lanes["ending"] = TRUNCATED  # so that every lane begins an episode
+        self.lanes["sums_td_errors"] = budget.snapshots > 0
         episodes = (budget.train_episodes or 1000) + budget.test_episodes
         self.log = np.zeros((len(seeds), episodes), dtype=loop.EPISODE)
         self.timetable = loop.Timetable(
             train_episodes=budget.train_episodes or 0,
             train_steps=budget.train_steps or 0,
-            test_episodes=budget.test_episodes,
             max_steps=task.limit,
             gamma=learner.gamma,
             alpha_decay=learner.alpha_decay,
@@ -60,6 +61,11 @@ class Batch:
         kinds = tuple(map(type_of, self._arguments(0)))
         self._train_and_test = loop.train_and_test.compile(kinds)  # type: ignore[attr-defined]
         self._results: dict[int, Result] = {}  # by lane
+        self._snapshots: list[list[Snapshot]] = [[] for _ in seeds]
+        self._snapshot_steps = snapshots.spread_over(budget.train_steps or 0, budget.snapshots)
+        self._courses = [self._course(lane) for lane in range(len(seeds))]
+        for course in self._courses:
+            next(course)
 
     @property
     def is_finished(self) -> bool:
@@ -67,10 +73,17 @@ class Batch:
 
     def advance(self, steps: int) -> None:
         """Take up to so many steps in every lane."""
+        lanes = self.lanes
+        # Under a budget in steps, all lanes are due for their snapshot at once.
+        due = next((step for step in self._snapshot_steps if step > lanes["clock"][0]), None)
+        steps = min(steps, due - int(lanes["clock"][0])) if due else steps
         match self._train_and_test(*self._arguments(steps)):
-            case loop.A_LANE_FINISHED:
-                (lane,) = np.flatnonzero(self.lanes["finished"]).tolist() - self._results.keys()
-                self._results[lane] = self._result(lane)
+            case loop.PAUSED if lanes["clock"][0] == due:
+                for lane in range(len(self.log)):
+                    self._take_snapshot(lane, int(lanes["clock"][0]))
+            case loop.AT_A_MARK:
+                just_recorded = (lanes["ending"] != RUNNING) & (lanes["steps"] == 0)
+                next(self._courses[just_recorded.argmax()], None)
             case loop.LOG_IS_FULL:
                 self._lengthen_log()
             case loop.STOPPED:
@@ -80,9 +93,37 @@ class Batch:
     def close(self) -> list[Result]:
         """Release the environment, and give the results of the lanes that have finished."""
         read_later = self.world.close() or {}
+        self._courses.clear()  # which refer to this batch, and would keep its memory in use
         return [
             self._results[lane]._replace(read_later=read_later) for lane in sorted(self._results)
         ]
+
+    def _course(self, lane: int) -> Iterator[None]:
+        """Lead one lane through its trial. Each `yield` waits for the mark that was just set."""
+        lanes, budget, taken = self.lanes, self.setting.budget, self._snapshots[lane]
+        if budget.train_episodes:
+            for episodes in snapshots.spread_over(budget.train_episodes, budget.snapshots):
+                lanes["training_mark"][lane] = episodes
+                yield
+                self._take_snapshot(lane, int(lanes["trained_steps"][lane]))
+        lanes["test_mark"][lane] = budget.test_episodes
+        yield
+        result, tests = self._result(lane), []
+        for snapshot in taken:
+            self.agent.learned[lane] = snapshot.learned
+            first = lanes["episodes"][lane]
+            lanes["test_mark"][lane] += budget.snapshot_episodes
+            yield
+            tests.append(self.log[lane, first : lanes["episodes"][lane]])
+        lanes["finished"][lane] = True
+        columns = snapshots.columns_of(taken, tests) if taken else None
+        self._results[lane] = result._replace(snapshots=columns)
+
+    def _take_snapshot(self, lane: int, steps: int) -> None:
+        total, count = self.lanes["td_error_sum"], self.lanes["td_errors"]
+        td_error = total[lane] / count[lane] if count[lane] else np.nan
+        total[lane] = count[lane] = 0
+        self._snapshots[lane].append(Snapshot(steps, td_error, self.agent.learned[lane].copy()))
 
     def _arguments(self, steps: int) -> tuple[Any, ...]:
         world, agent = self.world, self.agent
@@ -114,14 +155,14 @@ class Batch:
         soundness.check_that_it_could_learn(setting, met, blind)
         # An infinite or NaN value stays so in every later update.
         is_finite = np.isfinite(learned).all() and np.isfinite(episodes["return"]).all()
-        with np.errstate(all="ignore"):
-            bias, unseen = (float(episodes[name][trained:].mean()) for name in ("bias", "unseen"))
         return Result(
             episodes,
             trained,
-            setting.learner.kept(setting.task, learned) if setting.budget.keep_table else None,
+            setting.learner.kept(setting.task, learned.copy())
+            if setting.budget.keep_table
+            else None,
             diverged=not is_finite or soundness.has_exploded(setting, met),
-            value_bias=bias if np.isfinite(bias) and unseen <= MOST_UNSEEN else None,
+            value_bias=snapshots.value_bias(episodes[trained:]),
             read_later={},
             blind=blind,
         )

@@ -1,10 +1,14 @@
 """How long a trial trains and tests, and what it keeps."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field
 
 from rso.errors import RsoError
-from rso.keys import Count, Part, Steps
+from rso.keys import OPT_IN, Count, Part, Steps, as_whole
+
+FEWEST_SNAPSHOT_EPISODES = 10
 
 
 class Budget(Part):
@@ -16,6 +20,8 @@ class Budget(Part):
     """Episodes after learning, which give the score."""
     keep_table: bool = False
     """Also store what each trial learned. Such trials are stored apart from the others."""
+    snapshots: Annotated[int, Field(ge=0, le=1000), BeforeValidator(as_whole), OPT_IN] = 0
+    """So many greedy tests, evenly spread over training. They change no other episode."""
 
     @classmethod
     def settled(cls, given: Mapping[str, Any], defaults: Mapping[str, int], scale: float) -> Self:
@@ -28,7 +34,14 @@ class Budget(Part):
             keys[key] = keys[key] and max(1, round(keys[key] * scale))
         return cls.of(keys)
 
+    @property
+    def snapshot_episodes(self) -> int:
+        """Count the episodes of one snapshot. Together they are about as many as the final test."""
+        share = max(FEWEST_SNAPSHOT_EPISODES, self.test_episodes // max(1, self.snapshots))
+        return min(share, self.test_episodes)
+
     def steps(self, episode_length: float) -> float:
-        """In training and tests together, if all episodes are of this length."""
-        episodes = (self.train_episodes or 0) + self.test_episodes
+        """Count the steps of training and tests together, if all episodes are of this length."""
+        tests = self.test_episodes + self.snapshots * self.snapshot_episodes
+        episodes = (self.train_episodes or 0) + tests
         return (self.train_steps or 0) + episodes * episode_length

@@ -148,7 +148,7 @@ class Dqn(ValueLearner):
             start = min(USUAL_START, episodes - 1 if episodes else steps // 10)
         else:
             start = int(self.learning_starts * scale)
-        fitted = self.but(learning_starts=start)
+        fitted = super().fitted(task, budget, scale).but(learning_starts=start)
         if scale < 1:  # a quick look's shortness is no fault of the config
             quarter = max(1, (steps - start) // 4)
             for key in ("target_every", "train_every"):

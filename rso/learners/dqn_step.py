@@ -15,7 +15,7 @@ from rso.learners import adam, network, replay
 from rso.learners.dqn_state import DqnState, describe_sample, evaluate_minibatch, perceive
 from rso.learners.exploring import best_and_gap
 from rso.learners.learner import StepFunctions
-from rso.learners.loop import progress
+from rso.learners.loop import note_td_error, progress
 from rso.operators.calling import set_targets
 
 
@@ -63,6 +63,7 @@ def compile_step(
             set_targets(dqn.operator, transition)
             taken = transition.action[0]
             error = q[sample, taken] - transition.target[0]
+            note_td_error(lanes, 0, error)
             derivative = clip(error, -1.0, 1.0) if dqn.huber else 2 * error
             for action in range(len(transition.q)):
                 loss_by_q[sample, action] = 0

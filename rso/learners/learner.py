@@ -14,6 +14,8 @@ from rso.keys import Decay, Part, Positive, Share, Word
 from rso.learners.budget import Budget
 from rso.operators.operator import Operator
 
+MAX_SNAPSHOT_BYTES = 2_000_000_000
+
 Schedule = Word[Literal["constant", "linear", "robbins_monro"]]
 
 
@@ -78,6 +80,11 @@ class Learner(Part):
 
     def fitted(self, task: Task, budget: Budget, scale: float) -> Self:
         """Fill in the keys that depend on the length of training. It may refuse."""
+        if budget.snapshots * (size := self.cost(task).bytes_learned) > MAX_SNAPSHOT_BYTES:
+            raise RsoError(
+                f"snapshots = {budget.snapshots}: each is a copy of {size / 1e6:,.0f} MB, so the "
+                f"limit here is {MAX_SNAPSHOT_BYTES // size}"
+            )
         return self
 
     @abstractmethod

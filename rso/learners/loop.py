@@ -27,13 +27,12 @@ _NEGLIGIBLE = 1e-30  # far above the denormal numbers, which are slow
 _STEPS_WATCHED, _THEN_EVERY = 2000, 61
 
 # Why the loop returned.
-PAUSED, A_LANE_FINISHED, LOG_IS_FULL, STOPPED = range(4)
+PAUSED, AT_A_MARK, LOG_IS_FULL, STOPPED = range(4)
 
 
 class Timetable(NamedTuple):
     train_episodes: int  # one of these two is zero
     train_steps: int
-    test_episodes: int
     max_steps: int
     gamma: float
     alpha_decay: float
@@ -48,7 +47,12 @@ def loop_fields(seeds: Sequence[int], dimensions: int, alpha: float) -> Fields:
         "episodes": Field("The episodes that are in the log", int),
         "trained_episodes": Field("How many of those were training", int),
         "trained_steps": Field("The steps of those training episodes", int),
+        "training_mark": Field("The loop returns after so many training episodes", int),
+        "test_mark": Field("The loop returns after so many test episodes", int),
         "finished": Field("Whether the trial has had all its episodes", int),
+        "sums_td_errors": Field("Whether a snapshot needs the next two", int),
+        "td_error_sum": Field("The sizes of the TD errors since the last snapshot, added up"),
+        "td_errors": Field("How many those are", int),
         "decayed_alpha": Field("α after its decay, before its schedule", start=alpha),
         "lowest_seen": Field("The lowest observation", shape=(dimensions,), start=np.inf),
         "highest_seen": Field("The highest observation", shape=(dimensions,), start=-np.inf),
@@ -91,9 +95,9 @@ def train_and_test(
             if lanes.steps[lane] and not lanes.finished[lane]:
                 if lanes.episodes[lane] == log.shape[1]:
                     return LOG_IS_FULL
-                _record_episode(timetable, log, lanes, lane, value(agent, lanes, lane))
-                if lanes.finished[lane]:
-                    return A_LANE_FINISHED
+                _record_episode(log, lanes, lane, value(agent, lanes, lane))
+                if _is_at_a_mark(lanes, lane):
+                    return AT_A_MARK
             _begin_episode(timetable, lanes, lane)
             reset(world, lanes, lane)
             if lanes.ending[lane] == INVALID:
@@ -123,6 +127,12 @@ def progress(lanes: Lanes, lane: int) -> float:
 def felt_reward(lanes: Lanes, lane: int) -> float:
     """Give the last reward as the learner feels it."""
     return lanes.reward[lane] + lanes.reward_noise[lane]
+
+
+@inline
+def note_td_error(lanes: Lanes, lane: int, td_error: float) -> None:
+    lanes.td_error_sum[lane] += abs(td_error)
+    lanes.td_errors[lane] += 1
 
 
 @inline
@@ -182,9 +192,7 @@ def _begin_episode(timetable: Timetable, lanes: Lanes, lane: int) -> None:
 
 
 @inline
-def _record_episode(
-    timetable: Timetable, log: np.ndarray, lanes: Lanes, lane: int, last_value: float
-) -> None:
+def _record_episode(log: np.ndarray, lanes: Lanes, lane: int, last_value: float) -> None:
     """Write the episode that has just ended to the log, and count it."""
     episode, truncated = log[lane, lanes.episodes[lane]], lanes.ending[lane] != TERMINATED
     episode["steps"] = lanes.steps[lane]
@@ -199,5 +207,11 @@ def _record_episode(
     if lanes.training[lane]:
         lanes.trained_episodes[lane] += 1
         lanes.trained_steps[lane] += lanes.steps[lane]
-    tested = lanes.episodes[lane] - lanes.trained_episodes[lane]
-    lanes.finished[lane] = tested == timetable.test_episodes
+    lanes.steps[lane] = 0  # so that the next call does not record it again
+
+
+@inline
+def _is_at_a_mark(lanes: Lanes, lane: int) -> bool:
+    if lanes.training[lane]:
+        return lanes.trained_episodes[lane] == lanes.training_mark[lane]
+    return lanes.episodes[lane] - lanes.trained_episodes[lane] == lanes.test_mark[lane]

@@ -66,13 +66,14 @@ class Setting:
 
     @cached_property
     def bytes_per_trial(self) -> int:
-        """Of memory, at most."""
+        """Estimate the most memory that one trial takes."""
         episodes = self.budget.steps(1) if self.budget.train_episodes else self.budget.steps(1) / 10
         _, learned, besides = self.learner.cost(self.task)
-        return int(3 * learned + besides + 100 * episodes + 100 * self.task.limit)
+        learned *= 3 + 3 * self.budget.snapshots  # DQN's copies hold Adam's moments too
+        return int(learned + besides + 100 * episodes + 100 * self.task.limit)
 
     def batches(self, trials: int, widest: float = math.inf) -> Iterator[slice]:
-        """Which of so many trials run side by side."""
+        """Split so many trials into those that run side by side."""
         fitting = 1 if self.task.facts.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
         start = 0
         for width in self.learner.widths:

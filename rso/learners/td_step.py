@@ -16,6 +16,7 @@ from rso.compiled.lanes import Lanes, each
 from rso.learners import entries, linear, n_step, traces
 from rso.learners.exploring import best_and_gap
 from rso.learners.learner import StepFunctions
+from rso.learners.loop import note_td_error
 from rso.learners.td_state import TdState, Variant, describe_step, move_on
 from rso.operators.calling import set_targets
 
@@ -87,10 +88,13 @@ def compile_step(variant: Variant) -> StepFunctions:
 
         set_targets(td.operator, transition)
 
+        sums_td_errors = lanes.sums_td_errors[0]
         for lane in each(lanes):
             if transition.is_due[lane]:
                 action = np.uint64(transition.action[lane])  # spares the check for a negative index
                 td_error = transition.target[lane] - transition.q[action, lane]
+                if sums_td_errors:
+                    note_td_error(lanes, lane, td_error)
                 step_size = transition.step_size[lane] / len(lanes.rows)  # the tilings share it
                 if has_traces:
                     traces.add(td.q, action, step_size * td_error, td.trace_decay, lanes, lane)

@@ -75,6 +75,24 @@ def test_parameters_are_swept_and_cause_no_new_compiling(own_operator):
     assert (gaps[0], gaps[3], len(set(gaps))) == (gaps[1], gaps[4], 4)  # by pull × n
 
 
+def test_an_edited_operator_compiles_no_loop(own_operator):
+    run(mine(own_operator(BELLMAN)), [0])
+    compiled = len(loop.train_and_test.signatures)
+    edited = mine(
+        own_operator("progress + n", signature="(progress, n: int = 3)"), alpha=1, keep_table=True
+    )
+    assert 3.99 < run(edited, [0])[0].table.max() < 4
+    assert len(loop.train_and_test.signatures) == compiled
+
+
+def test_a_parameter_called_like_a_key_that_the_study_sets_needs_its_own_value(own_operator):
+    target = own_operator("gamma", signature="(gamma=0.5)")
+    with pytest.raises(RsoError, match="`gamma` is both its parameter and a key"):
+        mine(target, gamma=0.99)
+    assert mine(target).operator.params == {"gamma": 0.5}
+    assert mine(target, gamma=0.99, params={"gamma": 0.1}).operator.params == {"gamma": 0.1}
+
+
 def test_gap_term_and_a_studys_beta_leave_parameters_alone():
     found = settings(operator=["munchausen", "rso"], gap_term=["inside", "outside"], beta=[0.1, 1])
     assert [each.operator.operator for each in found] == ["munchausen"] + ["rso"] * 4

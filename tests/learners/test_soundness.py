@@ -1,0 +1,184 @@
+"""A trial that could not have learned gets no plausible score, and any other gets its own."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces
+
+from rso.errors import RsoError
+from rso.learners.trials import run
+from rso.studies.config import validate
+from rso.studies.expansion import Expansion
+from tests.helpers import mean_returns, setting
+from tests.learners.script import A, B, learn
+
+
+class Cue(gymnasium.Env):
+    """Ten rounds. Each shows one of two observations, and pays 1 for naming it. Chance is 5."""
+
+    def __init__(self, low, high, cues):
+        self.observation_space = spaces.Box(np.array(low), np.array(high), dtype=np.float64)
+        self.action_space, self.cues = spaces.Discrete(2), np.array(cues, dtype=float)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.time = 0
+        return self.show(), {}
+
+    def step(self, action):
+        reward, self.time = float(action == self.cue), self.time + 1
+        return self.show(), reward, self.time == 10, False, {}
+
+    def show(self):
+        self.cue = self.np_random.integers(2)
+        return self.cues[self.cue].copy()
+
+
+gymnasium.register("Cue-v0", Cue, disable_env_checker=True)
+DQN = {"learner": "dqn", "hidden": "20x9", "batch_size": 30, "train_every": 1, "alpha": 0.003}
+LEARNERS = {
+    "table": {},
+    "tiles": {"learner": "tile_coding"},
+    "dqn": DQN | {"target_every": 50},
+    "reinforce": {"learner": "reinforce", "operator": None, "alpha": 0.1},
+}
+
+
+def cued(box, cues, **keys):
+    low, high = np.transpose(box).astype(float).tolist()
+    kwargs = {"low": low, "high": high, "cues": np.reshape(cues, (2, -1)).tolist()}
+    keys = {"gamma": 0, "train_steps": 3000, "test_episodes": 10} | keys
+    return setting(environment="Cue-v0", environment_kwargs=kwargs, **keys)
+
+
+def score(chosen):
+    return mean_returns(run(chosen, [0]))[0]
+
+
+@pytest.mark.parametrize("learner", ["table", "tiles", "dqn"])
+def test_any_size_and_place_of_observations_is_learned_or_refused_with_a_remedy_that_works(learner):
+    random, outcomes = np.random.default_rng(0), []
+    for _ in range(12):
+        centre, spread = (
+            random.choice([-1, 0, 1]) * 10 ** random.uniform(-1, 5),
+            10 ** random.uniform(-5, 5),
+        )
+        cues = [centre - spread, centre + spread]
+        box = [[-1e10, 1e10], cues, [cues[1], cues[1] + spread]][random.integers(3)]
+        try:
+            outcomes.append(score(cued([box], cues, **LEARNERS[learner])))
+        except RsoError as error:
+            assert f"ran from {cues[0]:g} to {cues[1]:g}" in str(error) and "`bounds`" in str(error)
+            outcomes.append("refused")
+            assert score(cued([box], cues, bounds=[cues], **LEARNERS[learner])) == 10
+    assert set(outcomes) == {10, "refused"}
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_blind_dimension_beside_a_sighted_one_is_named(learner):
+    box, cues = [[-1e10, 1e10], [-1, 1], [-1, 1]], [[50, -1, 0.5], [51, 1, 0.5]]
+    keys = LEARNERS[learner] | {"gamma": 1 if learner == "reinforce" else 0}
+    assert run(cued(box, cues, **keys), [0])[0].blind == (0,)  # and a constant one is not
+
+
+def test_a_study_that_gives_bounds_or_asks_for_one_bin_gets_its_score():
+    (result,) = run(cued([[0, 1]], [11, 14], bounds=[[0, 2]]), [0])
+    assert result.blind == (0,) and mean_returns([result]) < 7
+    assert run(cued([[0, 1]], [0, 1], bins=1), [0])[0].blind == ()
+
+
+def test_bounds_that_scale_a_networks_inputs_make_another_setting():
+    raw, scaled = (cued([[0, 3]], [0, 3], **DQN, bounds=each) for each in (None, [[0, 3]]))
+    assert raw.folder != scaled.folder
+    identity = np.array((np.ones((1, 1)), [0]), [("weights0", "f4", (1, 1)), ("bias0", "f4", (1,))])
+    seen = np.array([[0.0], [3.0]])
+    assert scaled.learner.preferences(scaled.task, identity, seen).tolist() == [[-1], [1]]
+    assert raw.learner.preferences(raw.task, identity, seen).tolist() == [[0], [3]]
+
+
+def test_a_network_is_refused_exactly_when_no_update_could_use_a_learned_target():
+    random, outcomes = np.random.default_rng(1), set()
+    for start, every, copy_every, episodes in random.integers(1, 40, (40, 4)).tolist():
+        steps = range(start + 1, 10 * (episodes // 4 + 1) + 1)
+        updates = [step for step in steps if step % every == 0]
+        copies = [step for step in steps if step % copy_every == 0]
+        learns = any(updates[0] <= copy < updates[-1] for copy in copies if updates)
+        keys = DQN | {"learning_starts": start, "train_every": every, "target_every": copy_every}
+        in_episodes = {"train_steps": None, "train_episodes": episodes // 4 + 1}
+        budget = in_episodes if episodes % 2 else {"train_steps": steps.stop - 1}
+        try:
+            score(cued([[0, 1]], [0, 1], **keys | budget, gamma=0.5, test_episodes=1))
+            assert learns
+        except RsoError as error:
+            assert not learns
+            assert ("untrained network" if updates else "nothing would be learned") in str(error)
+        outcomes.add((learns, bool(updates)))
+    assert len(outcomes) == 3
+
+
+def test_a_quick_look_at_a_network_still_updates_and_copies():
+    study = {"learner": "dqn", "operator": "bellman", "train_steps": 80_000}
+    (found,) = Expansion(validate({"scale": 0.001, "studies": {"s": study}})).settings("s")
+    assert (found.keys["train_every"], found.keys["target_every"]) == (10, 18)
+
+
+@pytest.mark.parametrize(("gain", "diverged"), [(1, False), (1.5, True)])
+def test_values_far_past_any_return_are_divergence(own_operator, gain, diverged):
+    target = own_operator(
+        "reward + gain * discount * max(q_next)", "", "(reward, discount, q_next, gain)"
+    )
+    keys = {"operators": {"mine": target}, "operator": "mine", "params": {"gain": gain}}
+    result = learn([A] * 31, [1] * 30, False, gamma=0.9, train_episodes=10, **keys)
+    assert np.isfinite(result.table).all()
+    assert result.diverged == diverged
+
+
+@pytest.mark.parametrize(
+    ("rewards", "keys"),
+    [([1e9, -1e9], {}), ([0, 0], {"initial_q": 1e9}), ([0, 0], {"reward_noise": 1e9})],
+)
+def test_values_that_are_large_for_a_reason_are_no_divergence(rewards, keys):
+    result = learn([A, B, [0, 0]], rewards, train_episodes=9, epsilon=1, **keys)
+    assert abs(result.table[*A].max()) > 1e6 and not result.diverged
+
+
+def test_a_worse_action_may_sink_without_bound():
+    chosen = cued([[0, 1]], [0, 1], operator="rso", beta=1.5, epsilon=0.5, keep_table=True)
+    (result,) = run(chosen, [0])
+    assert result.table.min() < -1e20 and not result.diverged
+
+
+def test_every_dimension_has_an_offset_of_its_own_in_each_tiling():
+    for tilings in range(1, 40):
+        chosen = setting(learner="tile_coding", environment="Acrobot-v1", tilings=tilings, tiles=2)
+        offsets = chosen.learner.offsets(chosen.task)
+        assert (np.sort(offsets) == np.arange(tilings) / tilings).all()
+
+
+RARE_FAULT = """
+actions, observations, max_steps = 2, [3], 100
+
+def reset():
+    return 0
+
+def step(state, action, rng):
+    draw = rng.random()
+    return (3 if draw < 0.02 else 1), 1.0, draw > 0.9
+"""
+
+
+def test_a_lane_that_plays_on_after_its_trial_cannot_fail_its_batch(tmp_path):
+    def steps_to_its_end_and_to_a_fault(seed):
+        draws = np.random.default_rng(seed).random(2000)
+        return np.flatnonzero(draws > 0.9)[1], np.flatnonzero(draws < 0.02)[0]
+
+    steps = {seed: steps_to_its_end_and_to_a_fault(seed) for seed in range(40)}
+    good = sorted((seed for seed, (end, fault) in steps.items() if end < fault), key=steps.get)
+    seeds = [min(good, key=lambda seed: steps[seed][1]), *good[-3:]]
+    assert steps[seeds[0]][1] < steps[seeds[-1]][0]
+    (tmp_path / "rare.py").write_text(RARE_FAULT)
+    chosen = setting(environment=str(tmp_path / "rare.py"), train_episodes=1, test_episodes=1)
+    lengths = [result.episodes["steps"].sum() for result in run(chosen, seeds)]
+    assert lengths == [steps[seed][0] + 1 for seed in seeds]
+    with pytest.raises(RsoError, match="it gave the observation 3"):
+        run(chosen, [*seeds[:3], min(steps.keys() - good)])
