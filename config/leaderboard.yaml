@@ -1,5 +1,5 @@
 # The studies behind the targets `leaderboard` and `best_agent`. docs/leaderboard.md explains them.
-# Each learner has a search, and a follow-up that runs the winners on fresh seeds. Every follow-up
+# Each learner has a search, and a follow-up that replays it on fresh seeds. Every follow-up
 # whose name starts with `leaderboard_`, and that has `versus`, is on the board.
 # The grids were chosen on seeds from 1000 up, which no study here uses.
 studies:
@@ -65,4 +65,4 @@ studies:
     variants: [{alpha_decay: 0.9997}, {alpha_schedule: linear}]
     search: 18
     seeds: 4
-  best_agent: {best_of: best_agent_search, versus: bellman}
+  best_agent: {best_of: best_agent_search, seeds: 40}

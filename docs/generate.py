@@ -1,6 +1,6 @@
 """Write the measured parts of the README and of docs/findings.md, and copy their figures.
 
-They come from results/, after `snakemake --cores 8 all extended leaderboard best_agent`.
+They come from results/, after `snakemake --cores 8 all extended ladders best_agent`.
 The speeds come from the tables of docs/performance.md.
 """
 
@@ -18,6 +18,8 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rso.papers.replication import answer
+from rso.reports.labels import symbol_of
+from rso.reports.pages.study_answer import of_all
 from rso.reports.quick_look import COLUMN
 from rso.reports.study import read_table
 from rso.reports.wording import interval, number
@@ -31,7 +33,7 @@ QUESTIONS = [
 ]
 FIGURES = {
     "figure1.png": "figure1.png",
-    "leaderboard.png": "leaderboard.png",
+    "ladders.png": "studies/ladders/gains.png",
     "best_agent.png": "studies/best_agent/effects.png",
     **{f"{name}.png": f"extended/{name}.png" for name in QUESTIONS},
 }
@@ -45,7 +47,7 @@ def table(name: str) -> pd.DataFrame:
 
 
 def words(name: str) -> dict[str, Any]:
-    table(name.removesuffix(".json").removesuffix("/answer") + ".csv")  # to refuse a quick look
+    table(name.removesuffix(".json") + ".csv")  # to refuse a quick look
     return json.loads(_result(name).read_bytes())
 
 
@@ -84,6 +86,7 @@ def filled(text: str, only: str = "") -> str:
     templates.globals.update(table=table, words=words, measured=measured)
     templates.globals.update(replication=answer, questions=QUESTIONS)
     templates.filters.update(interval=interval, number=number, markdown=markdown)
+    templates.filters.update(of_all=of_all, symbol_of=symbol_of)
 
     def block(found: re.Match[str]) -> str:
         if only not in ("", found[2]):

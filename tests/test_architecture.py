@@ -1,10 +1,12 @@
 """Data flows one way, and so do imports."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
+from pkgutil import resolve_name
 
 import pytest
 
@@ -67,3 +69,22 @@ def test_nothing_slow_is_loaded_before_it_is_needed(module, slow):
     script = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT).split()
     assert slow.isdisjoint(loaded)
+
+
+def test_every_function_that_a_rule_names_exists_and_takes_the_rules_outputs():
+    rules = [
+        rule
+        for path in (ROOT / "workflow/rules").glob("*.smk")
+        for rule in re.split(r"\n(?=rule |checkpoint )", path.read_text())
+    ]
+    steps = [path.read_text() for path in (ROOT / "rso").rglob("config.py")]
+    named = [
+        (name, text) for text in rules + steps for name in re.findall(r'"(rso[\w.]+:\w+)"', text)
+    ]
+    assert len(named) > 30
+    for name, text in named:
+        arguments = inspect.signature(resolve_name(name)).parameters
+        takes_any = any(each.kind == each.VAR_KEYWORD for each in arguments.values())
+        section = re.search(r"\n    output:\n((?: {8}.*\n)*)", text)
+        outputs = set(re.findall(r"^ {8}(\w+)=", section[1] if section else "", re.MULTILINE))
+        assert takes_any or outputs <= arguments.keys(), name

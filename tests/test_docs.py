@@ -36,6 +36,6 @@ def test_a_quick_look_never_reaches_the_docs(tmp_path, monkeypatch):
     with pytest.raises(SystemExit, match="is missing"):
         GENERATE["filled"](text)
     (tmp_path / "results").mkdir()
-    (tmp_path / "results/leaderboard.csv").write_text("quick_look,operator\nscale=0.1,bellman\n")
+    (tmp_path / "results/claims.csv").write_text("quick_look,operator\nscale=0.1,bellman\n")
     with pytest.raises(SystemExit, match="is a quick look"):
         GENERATE["filled"](text)

@@ -46,10 +46,12 @@ def _learners() -> Iterator[list[Any]]:
     for key, declared in KEYS.items():
         fields = {name: declared.fields[x] for name, x in LEARNERS.items() if x in declared.fields}
         defaults = {name: _shown(field.default) for name, field in fields.items()}
-        if usual := next(filter(None, defaults.values()), " " * bool(fields)):
-            others = [f"{name} {each}" for name, each in defaults.items() if each and each != usual]
-            users = "all" if len(fields) == len(LEARNERS) else ", ".join(fields)
-            yield [f"`{key}`", users, "; ".join([usual.strip(), *others]), meaning(key)]
+        if not fields:
+            continue
+        usual = next(filter(None, defaults.values()), "")
+        others = [f"{name} {each}" for name, each in defaults.items() if each and each != usual]
+        users = "all" if len(fields) == len(LEARNERS) else ", ".join(fields)
+        yield [f"`{key}`", users, "; ".join([usual, *others]), meaning(key)]
 
 
 def _shown(default: Any) -> str:

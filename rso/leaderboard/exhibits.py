@@ -66,7 +66,8 @@ def of_budgets(board: pd.DataFrame, searches: Mapping[str, Summarised]) -> Exhib
         unit = "steps" if tried["train_steps"].notna().any() else "episodes"
         lines.append(
             [
-                *(sentence(first["learner_name"]), first["task_name"]),
+                sentence(first["learner_name"]),
+                first["task_name"],
                 f"{range_of(tried[f'train_{unit}'].dropna().astype(int))} {unit}",
                 range_of(tried.groupby(["task", "operator"]).size()),
                 range_of(tried["trials"]),

@@ -43,12 +43,16 @@ def stacked(cell: str, align: str = "r") -> str:
 
 
 def typed(line: str) -> str:
-    """Escape a line of code for a typewriter font. It keeps its spaces, and may break anywhere."""
-    parts = (
-        rf"\char{ord(c)}{{}}" if c in punctuation else "\\ " if c == " " else _escaped(c)
-        for c in line.expandtabs(4)
+    """Set a line of code in a typewriter font. It keeps its indent, and a long word may break."""
+    code = line.expandtabs(4).lstrip(" ")
+    indent = (len(line.expandtabs(4)) - len(code)) / 2  # in em
+    words = (
+        r"\penalty9000{}".join(
+            rf"\char{ord(c)}{{}}" if c in punctuation else _escaped(c) for c in word
+        )
+        for word in code.split(" ")
     )
-    return r"\penalty5000{}".join(parts)
+    return rf"\hangindent{indent + 2}em\hspace*{{{indent}em}}" + "\\ ".join(words) + r"\par"
 
 
 def tabular(

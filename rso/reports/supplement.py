@@ -52,7 +52,7 @@ def sections(study: Summarised, search: Summarised, origin: Origin) -> list[Sect
 
 def _fixed(study: Summarised, search: Summarised) -> Iterator[tuple[str, str]]:
     """Give each key that was not searched, under the widest group that shares its value."""
-    rows, groups = study.summary, defaultdict(list)
+    rows, groups = study.summary, defaultdict[str, list[str]](list, All=[])
     swept = {
         method: {*swept_keys(own, search.keys)} for method, own in search.summary.groupby("method")
     }
@@ -61,7 +61,7 @@ def _fixed(study: Summarised, search: Summarised) -> Iterator[tuple[str, str]]:
         own = own.assign(text=own[key].map(plain)).query("text not in @_UNSET")
         for text, alike in own.groupby("text", sort=False):
             groups[_who(alike, rows)].append(f"{key} = {text}")
-    yield from ((who, "; ".join(values)) for who, values in groups.items())
+    yield from ((who, "; ".join(values)) for who, values in groups.items() if values)
 
 
 def _who(some: pd.DataFrame, rows: pd.DataFrame) -> str:
@@ -105,7 +105,7 @@ def as_latex(found: list[Section], scale: float = 1) -> str:
         for term, text in entries:
             lead = rf"\textit{{{escape(term)}}}: " if term else ""
             if is_code:
-                body = "\n".join(rf"\leavevmode {typed(line)}\par" for line in text.splitlines())
+                body = "\n".join(map(typed, text.splitlines()))
                 lines.append(rf"\smallskip {lead}\par{{\footnotesize\ttfamily {body}}}")
             else:
                 lines.append(rf"\smallskip {lead}{escape(text)}.\par")

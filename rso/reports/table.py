@@ -16,7 +16,7 @@ from rso.reports.wording import Row, listing, range_of
 from rso.statistics.verdicts import BETTER, WORSE
 
 # Each size is tried in turn. Past the last, a paper that has loaded graphicx gets it scaled.
-_FRAME = r"""\begingroup\setlength{\tabcolsep}{3pt}%%
+_FRAME = r"""\begingroup\setlength{\tabcolsep}{4pt}\def\arraystretch{1.2}%%
 \def\rsobest#1{{\fontseries{b}\selectfont #1}}%%
 \def\rsoset#1{\setbox0\hbox{#1%%
 %s}}%%
@@ -74,8 +74,8 @@ def _budgets(rows: pd.DataFrame) -> list[str]:
 
 def _heading(rows: pd.DataFrame) -> str:
     first = rows.iloc[0]
-    lines = first["task_name"].replace(", ", "\n")
-    return rf"\multicolumn{{2}}{{c}}{{{stacked(f'{lines} {ARROWS[first.better]}', 'c')}}}"
+    lines = f"{first['task_name']} {ARROWS[first['better']]}".replace(", ", "\n")
+    return rf"\multicolumn{{2}}{{c}}{{{stacked(lines, 'c')}}}"
 
 
 def _cells(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:

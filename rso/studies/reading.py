@@ -120,9 +120,9 @@ def _settle(node: yaml.Node, key: str = "") -> None:
 
 def _settle_value(node: yaml.ScalarNode, key: str) -> None:
     # YAML reads 010 as 8, 1:20 as 80, and 10.000 as 10.
-    ambiguous = r"0\d+|\d+(:\d+)+" + r"|\d+\.000" * (key in _COUNTS)
+    ambiguous = r"0\d+|\d+(:\d+)+|\d+\.000" if key in _COUNTS else r"0\d+|\d+(:\d+)+"
     if key in _COUNTS | _PASSED_ON and re.fullmatch(ambiguous, node.value):
-        quote = ", or put text in quotes" * (key in _PASSED_ON)
+        quote = ", or put text in quotes" if key in _PASSED_ON else ""
         advice = f"write plain digits, with no leading zero or separator{quote}"
         raise _refusal(node.start_mark.line, f"{key} = {node.value} is ambiguous; {advice}")
     if key.startswith("train_") and not node.value:  # `null` is for choosing the other budget

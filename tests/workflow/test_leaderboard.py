@@ -62,4 +62,4 @@ def test_a_quick_look_at_the_shipped_studies(folder):
     assert "A quick look" in page and "SARSA is left out with DQN" in page
     assert not re.search(r"\b(nan|None|NA)\b", page)
     best = (folder / "results/studies/best_agent/report.html").read_text()
-    assert "the best tuned score is" in best
+    assert "the best mean score is" in best

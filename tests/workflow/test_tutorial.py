@@ -22,6 +22,6 @@ def test_its_figures_table_and_supplement_fit_a_two_column_article(folder):
     body += r"\begin{table}\input{table}\caption{Scores.}\end{table}\input{supplement}"
     page = r"\usepackage{graphicx}\usepackage[textwidth=7.01in,textheight=9.01in]{geometry}"
     assert compiled(built, body, page) == []
-    text = (built / "supplement.tex").read_text().replace(r"\penalty5000{}", "")
+    text = (built / "supplement.tex").read_text().replace(r"\penalty9000{}", "")
     assert all(words in text for words in ("def\\ cautious", "pull: 0.25, 0.5, 0.9", "4 to 11"))
     assert str(folder.path) not in text

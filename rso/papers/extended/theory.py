@@ -68,7 +68,8 @@ def answer(evidence: Evidence) -> Finding:
                 row["method"],
                 "kept" if row["preserves_values"] else row["error_sign"] or "lost",
                 "kept" if row["preserves_policy"] else "lost",
-                *(number(row["value_error"]), number(row["gap_ratio"])),
+                number(row["value_error"]),
+                number(row["gap_ratio"]),
             ]
             for row in table.to_dict("records")
         ),

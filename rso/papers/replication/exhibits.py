@@ -111,8 +111,12 @@ def claims_exhibit(claims: pd.DataFrame) -> Exhibit:
         ["Claim", "Verdict", "Effect", "Seeds", "Measured as", "Source"],
         (
             [
-                *(row["claim"], row["verdict"], interval(row, "effect")),
-                *(str(row["seeds"] or ""), row["measure"], row["source"]),
+                row["claim"],
+                row["verdict"],
+                interval(row, "effect"),
+                str(row["seeds"] or ""),
+                row["measure"],
+                row["source"],
             ]
             for row in claims.to_dict("records")
         ),

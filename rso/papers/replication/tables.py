@@ -49,10 +49,8 @@ def table2(sweep: Summarised, published: Published) -> pd.DataFrame:
     return pd.DataFrame(rows).reindex(columns=_TABLE2)
 
 
-_TABLE2 = [
-    *("operator", "score", "ci_low", "ci_high", "trials", "flattery", "replication"),
-    *(f"same_setting_{key}" for key in ("score", "ci_low", "ci_high", "z")),
-]
+_TABLE2 = ["operator", "score", "ci_low", "ci_high", "trials", "flattery", "replication"]
+_TABLE2 += [f"same_setting_{key}" for key in ("score", "ci_low", "ci_high", "z")]
 
 
 def table3(sweep: Summarised, published: Published) -> pd.DataFrame:
