@@ -43,7 +43,7 @@ class Sheet:
                 raise self.fault(unclear.idxmax(), column, problem)
         values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
         if (bad := ~np.isfinite(values) & ~(may_be_empty & (cells == ""))).any():
-            raise self.fault(bad.idxmax(), column, "must be a finite number")
+            raise self.fault(bad.idxmax(), column, "must be a finite number, such as 1234.5")
         return values + 0.0
 
     def counts(self, column: str) -> pd.Series:
