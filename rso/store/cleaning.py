@@ -18,6 +18,8 @@ _PATTERNS = {TRIALS: "*/*/*/seed[0-9]*.csv", SHELF: "*/*/*/seed*/*.csv"}
 
 
 class Spare(NamedTuple):
+    """A trial file that nothing needs."""
+
     folder: str  # of its setting
     reason: str
     path: Path
@@ -29,8 +31,9 @@ class Spare(NamedTuple):
         )
 
     def delete(self) -> None:
+        """Delete the file and its table, and then the folders that this empties."""
         shelf.remove(self.path)
-        with suppress(OSError):  # the folders that this empties
+        with suppress(OSError):
             for folder in self.path.parents[:-2]:
                 folder.rmdir()
 
@@ -58,13 +61,18 @@ def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -
 
     The trials of `spared_environments`, which are folders in lower case, are all left alone.
     """
-    needed = list(needed)
-    wanted = {trial.path for trial in needed}
+    folder_of = {
+        path: "/".join(path.relative_to(root).parts[:3])
+        for root, pattern in _PATTERNS.items()
+        for path in sorted(Path(root).glob(pattern))
+    }
+    # In lower case, as some filesystems ignore the case. Most needed trials have no folder yet.
+    stored = {folder.lower() for folder in folder_of.values()}
+    needed = [trial for trial in needed if trial.folder.lower() in stored]
+    wanted = {Path(trial.path) for trial in needed}
     in_use = {shelf.look_for(trial)[1] for trial in needed}
-    for root, pattern in _PATTERNS.items():
-        for path in sorted(Path(root).glob(pattern)):
-            environment, method, name = path.relative_to(root).parts[:3]
-            if path not in in_use and environment.lower() not in spared_environments:
-                superseded = root == SHELF or str(path) in wanted
-                reason = "superseded" if superseded else "in no study"
-                yield Spare(f"{environment}/{method}/{name}", reason, path)
+    for path, folder in folder_of.items():
+        environment = folder.partition("/")[0]
+        if path not in in_use and environment.lower() not in spared_environments:
+            is_superseded = path in wanted or path.is_relative_to(SHELF)
+            yield Spare(folder, "superseded" if is_superseded else "in no study", path)

@@ -16,7 +16,7 @@ SECONDS_BETWEEN_REPORTS = 20
 
 
 def compute(wanted: Sequence[Trial]) -> list[Result]:
-    """The trials are of one setting."""
+    """Compute some trials of one setting."""
     setting = wanted[0].setting
     siblings = f" (with {len(wanted) - 1} more)" if len(wanted) > 1 else ""
     name = f"{setting.culprits}, seed {wanted[0].seed}{siblings}"

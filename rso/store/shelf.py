@@ -1,5 +1,6 @@
-"""No finished trial is ever overwritten. It moves to a shelf, from where it can come back.
+"""Find, save and set aside trials. No finished trial is ever overwritten.
 
+A superseded file is set aside, and comes back when its code does.
 The files that `results/trials/<folder>/seed3.csv` has superseded are in
 `results/superseded/<folder>/seed3/`, each named by its code and its record.
 """
@@ -51,7 +52,7 @@ def is_finished(trial: Trial) -> bool:
 
 def shelved(path: str | Path, root: Path = Path()) -> list[Path]:
     """List the files that were once at this path."""
-    return sorted((root / _shelf_of(path)).glob("*.csv"))
+    return sorted((root / _superseded_folder(path)).glob("*.csv"))
 
 
 def made_by(code: str | None, path: str, root: Path = Path()) -> Iterator[Path]:
@@ -64,6 +65,7 @@ def made_by(code: str | None, path: str, root: Path = Path()) -> Iterator[Path]:
 
 
 def read(trial: Trial) -> tuple[bytes, Record]:
+    """Read a finished trial's rows and record."""
     rows, record = trial_file.verified(trial.path)
     if not trial.is_described_by(record):
         raise RsoError(f"{trial.path} comes from other code than this run's. Run again.")
@@ -90,9 +92,9 @@ def save(trial: Trial, result: Result) -> None:
 
 
 def set_aside(path: str | Path) -> None:
-    """Move a trial file to the shelf. One that is cut short is worth nothing, and stays."""
+    """Move a trial file among the superseded. One that is cut short is worth nothing, and stays."""
     if record := record_of(path):
-        place = _place_on_shelf(path, record)
+        place = _superseded_path(path, record)
         place.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # another process was quicker
             # The table is copied, so that one of the two places is whole at every moment.
@@ -103,6 +105,7 @@ def set_aside(path: str | Path) -> None:
 
 
 def bring_back(place: Path, path: str) -> None:
+    """Put a file that was set aside back at its trial's path."""
     table = table_path(place)
     _put(path, staged(place.read_bytes()), staged(table.read_bytes()) if table.exists() else None)
 
@@ -131,18 +134,18 @@ def _put(path: str, file: Path, table: Path | None) -> None:
     if table:
         table.replace(table_path(path))
     file.replace(path)
-    if _shelf_of(path).exists() and (record := record_of(path)):
-        remove(_place_on_shelf(path, record))  # the very same trial
+    if _superseded_folder(path).exists() and (record := record_of(path)):
+        remove(_superseded_path(path, record))  # the very same trial
         with suppress(OSError):
-            _shelf_of(path).rmdir()
+            _superseded_folder(path).rmdir()
 
 
-def _shelf_of(path: str | Path) -> Path:
+def _superseded_folder(path: str | Path) -> Path:
     return Path(SHELF + str(path).removeprefix(TRIALS).removesuffix(".csv"))
 
 
-def _place_on_shelf(path: str | Path, record: Record) -> Path:
-    return _shelf_of(path) / f"{record['code']}-{tag_of(record)[:8]}.csv"
+def _superseded_path(path: str | Path, record: Record) -> Path:
+    return _superseded_folder(path) / f"{record['code']}-{tag_of(record)[:8]}.csv"
 
 
 def tag_of(record: Record) -> str:

@@ -25,8 +25,12 @@ HEADER = "phase,episode,steps,return,truncated,gap,provenance\n"
 
 Record = dict[str, Any]
 
-# What a record of format 1 leaves out.
-_UNSAID: Record = {"diverged": False, "value_bias": None, "read_later": {}, "adopted": []}
+_FORMAT_1_DEFAULTS: Record = {
+    "diverged": False,
+    "value_bias": None,
+    "read_later": {},
+    "adopted": [],
+}
 _NEEDED = {"format", "setting", "seed", "code", "versions", "bytes", "crc32"}
 
 
@@ -37,12 +41,12 @@ def versions() -> dict[str, str]:
 
 
 def table_path(path: str | Path) -> Path:
-    """Where the table of a trial file lies, if it has one."""
+    """Give the path of a trial file's table, whether or not it has one."""
     return Path(path).with_name(re.sub("^seed", "table", Path(path).stem) + ".npy")
 
 
 def rows_of(episodes: np.ndarray, trained: int) -> bytes:
-    """All rows in one formatting call, because this holds the GIL while other trials wait."""
+    """Format episodes as CSV. It is one call, as it holds the GIL while other trials wait."""
     returns = episodes["return"]
     whole = bool((np.abs(returns) < 2**53).all() and (returns == np.rint(returns)).all())
     values: list[Any] = [None] * (4 * len(episodes))
@@ -66,16 +70,16 @@ def table_bytes(table: np.ndarray) -> bytes:
 
 
 def sealed(rows: bytes, record: Record, table: bytes | None) -> bytes:
-    """A whole file: the rows, and a record with the lengths and checksums that show it is whole."""
+    """Join the rows and the record, adding the lengths and checksums that show a file is whole."""
     sums = {"table_bytes": len(table), "table_crc32": zlib.crc32(table)} if table else {}
-    said = {key: value for key, value in record.items() if key != "format"}
-    record = {"format": FORMAT, **said, **sums, "bytes": len(rows), "crc32": zlib.crc32(rows)}
+    given = {key: value for key, value in record.items() if key != "format"}
+    record = {"format": FORMAT, **given, **sums, "bytes": len(rows), "crc32": zlib.crc32(rows)}
     cell = json.dumps(record).replace('"', '""')
     return rows + f'"{cell}"\n'.encode()
 
 
 def staged(content: bytes) -> Path:
-    """A new file with this content, ready to be renamed into place."""
+    """Write the content to a new file, ready to be renamed into place."""
     Path(PARTIAL).mkdir(parents=True, exist_ok=True)
     path = Path(PARTIAL, uuid.uuid4().hex)
     try:
@@ -87,7 +91,7 @@ def staged(content: bytes) -> Path:
 
 
 def record_of(path: str | Path) -> Record | None:
-    """The record that ends a trial file. None if the file or its table is missing or cut short."""
+    """Read the record that ends a trial file. None if it or its table is missing or cut short."""
     try:
         with (
             Path(path).open("rb") as file,
@@ -106,11 +110,11 @@ def record_of(path: str | Path) -> Record | None:
         size = table.stat().st_size if (table := table_path(path)).exists() else None
         if size is None or size != record.get("table_bytes", size):
             return None
-    return _UNSAID | record
+    return _FORMAT_1_DEFAULTS | record
 
 
 def verified(path: str | Path) -> tuple[bytes, Record]:
-    """A trial file's rows and record, after checking every byte of the rows."""
+    """Read a trial file's rows and record, and check every byte of the rows."""
     record = record_of(path)
     rows = Path(path).read_bytes()[: record["bytes"]] if record else b""
     if record is None or zlib.crc32(rows) != record["crc32"]:
@@ -119,7 +123,7 @@ def verified(path: str | Path) -> tuple[bytes, Record]:
 
 
 def verified_table(path: str | Path, record: Record | None = None) -> np.ndarray:
-    """The table beside a trial file, whose record may be at hand already."""
+    """Read and check the table beside a trial file, whose record may be at hand already."""
     record, table = record or verified(path)[1], table_path(path)
     content = table.read_bytes()
     if record.get("table_crc32", checksum := zlib.crc32(content)) != checksum:
@@ -139,6 +143,6 @@ def episodes_in(rows: bytes) -> pd.DataFrame:
 
 
 def numbers_in(rows: bytes) -> tuple[pd.DataFrame, int]:
-    """Like `episodes_in`, but faster: the measures alone, and the number of training episodes."""
+    """Parse the measures alone, which is faster, and count the training episodes."""
     measures = pd.read_csv(io.BytesIO(rows), usecols=range(2, 6), dtype=float)
     return measures, rows.count(b"\ntrain,")

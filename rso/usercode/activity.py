@@ -12,7 +12,7 @@ from rso.usercode.isolation import is_library, shown
 
 T = TypeVar("T")
 
-PATIENCE = 20  # seconds, for work that takes milliseconds unless it never ends
+TIMEOUT = 20  # seconds, for work that takes milliseconds unless it never ends
 
 running: list[str] = []
 
@@ -44,8 +44,8 @@ def blamed(lead: str = "it raises") -> Iterator[None]:
         raise RsoError(f"{lead} {type(error).__name__}: {error}{place}") from error
 
 
-def patiently(work: Callable[[], T], seconds: float = PATIENCE) -> T:
-    """Run compiled code on a thread, since it cannot be interrupted, and may never return."""
+def patiently(work: Callable[[], T], seconds: float = TIMEOUT) -> T:
+    """Run compiled code, and give up after a while. It cannot be interrupted, hence the thread."""
     outcome: Future[T] = Future()
 
     def attempt() -> None:

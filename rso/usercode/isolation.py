@@ -27,7 +27,7 @@ _INSTALLED = re.compile(r"/(site|dist)-packages/(?P<package>\w*)")
 
 @cache
 def is_library(path: str) -> bool:
-    """Whether a file is installed, and not a user's. An editable install is a user's."""
+    """Tell whether a file is installed, and not a user's. An editable install is a user's."""
     return bool(_INSTALLED.search(path)) or path.startswith(("<", f"{PACKAGE}/", *_SYSTEM))
 
 
@@ -51,7 +51,7 @@ class Watch:
     _stats: dict[str, object] = field(default_factory=dict)
 
     def run(self, path: str) -> CodeType:
-        """Compile from the source. Python's bytecode misses an edit made within a second."""
+        """Compile a file from its source. Python's bytecode misses an edit made within a second."""
         self._written.add(path)  # so that it does not count as data too
         if installed := _INSTALLED.search(path):
             self.providers.add(installed["package"])
@@ -96,14 +96,14 @@ def hash_of(path: str) -> bytes | None:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-_turn = threading.RLock()
+_one_at_a_time = threading.RLock()
 _watches: list[Watch] = []
 
 
 @contextmanager
 def isolated(folders: Sequence[str]) -> Iterator[Watch]:
-    """Inside, imports look in `folders` first. Afterwards, users' modules are forgotten."""
-    with _turn:
+    """Watch a block whose imports look in `folders` first, and then forget users' modules."""
+    with _one_at_a_time:
         _listen()
         importlib.invalidate_caches()
         path, get_code, watch = sys.path[:], SourceFileLoader.get_code, Watch()
@@ -142,7 +142,7 @@ def _is_users(name: str) -> bool:
 
 
 def _shadowed(folders: Sequence[str]) -> list[str]:
-    """Modules of a user's that are loaded already, and have a namesake in these folders."""
+    """List the user's modules that are loaded already, and have a namesake in these folders."""
     entries = {entry.stem for folder in folders for entry in Path(folder).glob("*")}
     tops = {name for name in entries & sys.modules.keys() - {"__main__"} if _is_users(name)}
     tops = {name for name in tops if PathFinder.find_spec(name, folders)}
@@ -176,7 +176,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_a_librarys_own(frame: FrameType | None) -> bool:
-    """Whether a file is opened by a library as it loads, or to print a warning or a traceback."""
+    """Tell whether a library opens a file as it loads, or to print a warning or a traceback."""
     while frame and is_library(file := frame.f_code.co_filename):
         if file.startswith("<frozen importlib") or file.endswith("/linecache.py"):
             return True

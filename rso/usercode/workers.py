@@ -25,6 +25,8 @@ class Crash(RsoError):
 
 
 class Worker:
+    """A process that forks a child for each task."""
+
     def __init__(self, hash_seed: int = 0) -> None:
         self._line, far = multiprocessing.Pipe()
         self._process = subprocess.Popen(
@@ -36,7 +38,7 @@ class Worker:
         far.close()
 
     def call(self, task: Callable[[], Any], prepare: Callable[[], Any] | None = None) -> Any:
-        """The result of `task` in a new child. The worker itself runs `prepare` first."""
+        """Run `task` in a new child, and give its result. The worker runs `prepare` first."""
         try:
             self._line.send((task, prepare))
             result = self._line.recv()
@@ -57,7 +59,7 @@ _idle: dict[int, list[Worker]] = {}
 def in_a_fresh_process(
     task: Callable[[], Any], prepare: Callable[[], Any] | None = None, hash_seed: int = 0
 ) -> Any:
-    """Workers start as they are needed, and stay, so that each compiles only once."""
+    """Run a task in a child of an idle worker. Workers stay, so that each compiles only once."""
     idle = _idle.setdefault(hash_seed, [])
     try:
         worker = idle.pop()

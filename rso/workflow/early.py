@@ -9,7 +9,7 @@ from rso.studies.reading import read_config
 
 
 def check_configfiles() -> None:
-    """Snakemake would hang on nested anchors, and name no line for other faults."""
+    """Refuse a faulty --configfile. Snakemake would hang on nested anchors, or name no line."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="*", default=[], type=Path)
     try:
