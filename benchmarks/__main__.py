@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from benchmarks import dqn, kernels, workflow
+from benchmarks import dqn, kernels, methods, release, workflow
 
 peer = cache(lambda: kernels.peer("gymnax_jax"))
 
@@ -18,6 +18,11 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "leaderboard": lambda: workflow.target("leaderboard", "best_agent"),
     "scale": workflow.scale,
     "cluster": workflow.cluster,  # needs root on Debian
+    "compiling": release.compiling,
+    "release": release.kernels,
+    "options": methods.options,
+    "methods_agreement": methods.agreement,
+    "dqn_zoo": dqn.zoo,
     "dqn_agreement": dqn.agreement,
     "dqn_speed": dqn.speed,
     "dqn_memory": dqn.memory,

@@ -18,6 +18,9 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from benchmarks.ours import setting_of
+from rso.compiled.kernels import kernel
+from rso.compiled.randomness import STRIDE
+from rso.learners import replay
 from rso.learners.batch import Batch, Result
 from rso.learners.setting import Setting
 from rso.learners.trials import compile_for, run
@@ -37,6 +40,36 @@ CLEANRL = {
     "Acrobot-v1": ((-91.54, 7.20), (-88.89, 1.56)),
     "MountainCar-v0": ((-194.95, 8.48), (-188.90, 11.78)),
 }
+# RL Zoo's settings at its commit 22e3ff2, each with the greedy return of its one published run.
+_ZOO = {"hidden": "256x256", "loss": "huber", "max_grad_norm": 10, "learning_starts": 1000}
+ZOO: dict[str, tuple[dict[str, Any], float]] = {
+    "CartPole-v1": (
+        _ZOO
+        | {"train_steps": 50_000, "alpha": 0.0023, "batch_size": 64, "buffer_size": 100_000}
+        | {"gamma": 0.99, "target_every": 10, "gradient_steps": 128, "train_every": 256}
+        | {"exploration_fraction": 0.16, "epsilon_min": 0.04},
+        500,
+    ),
+    "MountainCar-v0": (
+        _ZOO
+        | {"train_steps": 120_000, "alpha": 0.004, "batch_size": 128, "buffer_size": 10_000}
+        | {"gamma": 0.98, "target_every": 600, "gradient_steps": 8, "train_every": 16}
+        | {"exploration_fraction": 0.2, "epsilon_min": 0.07},
+        -100.85,
+    ),
+}
+_ALL_OPTIONS = {"loss": "huber", "max_grad_norm": 0.1, "target_rate": 0.05, "gradient_steps": 4}
+AGREEMENT: list[dict[str, Any]] = [
+    {"operator": "bellman"},
+    {"operator": "advantage"},
+    {"operator": "advantage", "double": True},
+    {"operator": "bellman", "loss": "huber"},
+    {"operator": "bellman", "max_grad_norm": 1},
+    {"operator": "bellman", "target_rate": 0.05},
+    {"operator": "bellman", "gradient_steps": 4},
+    {"operator": "bellman", "n_step": 3},
+    {"operator": "advantage", "double": True, "n_step": 3, **_ALL_OPTIONS},
+]
 
 
 class Measured(NamedTuple):
@@ -45,9 +78,8 @@ class Measured(NamedTuple):
 
 
 def _dqn(operator: str, environment: str = "CartPole-v1", **keys: Any) -> Setting:
-    return setting_of(
-        learner="dqn", operator=operator, environment=environment, test_episodes=1, **keys
-    )
+    keys = {"test_episodes": 1} | keys
+    return setting_of(learner="dqn", operator=operator, environment=environment, **keys)
 
 
 def _peer(script: str, setting: Setting, **more: Any) -> dict[str, Any]:
@@ -78,28 +110,48 @@ def _ours(setting: Setting, seeds: Sequence[int]) -> Measured:
 
 
 def agreement() -> Iterator[str]:
-    """PyTorch makes the same hundred updates, on the batches that a trial of ours drew."""
+    """PyTorch makes the same hundred updates, on the steps that a trial of ours drew."""
     yield "| 100 updates | Largest change of a weight | rso − float32 | float32 − float64 |"
     yield "|---|---|---|---|"
-    for operator, double in (("bellman", False), ("advantage", False), ("advantage", True)):
-        setting = _dqn(operator, double=double, learning_starts=1000, target_every=200)
-        trial, batches = Batch(setting, [0]), []
-        dqn, learned = trial.agent.state, trial.agent.learned[0]
-        start = setting.learner.kept(setting.task, learned)
-        trial.advance(1000)
-        for _ in range(100):
-            trial.advance(dqn.train_every)
-            batches.append(dqn.buffer[dqn.picked])
+    for keys in AGREEMENT:
+        setting = _dqn(**keys, learning_starts=1000, target_every=50)
+        start, end, buffer, picks = _hundred_updates(setting)
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
-            np.savez(file.name, start=start, batches=batches)
+            np.savez(file.name, start=start, buffer=buffer, picks=picks)
             single, exact = map(np.array, _peer("dqn_torch.py", setting, file=file.name).values())
-        first, last = map(
-            structured_to_unstructured, (start, setting.learner.kept(setting.task, learned))
-        )
+        first, last = map(structured_to_unstructured, (start, end))
         moved, ours, rounding = (
             abs(d).max() for d in (last - first, last - single, single - exact)
         )
-        yield f"| `{operator}`{', double' * double} | {moved:.2g} | {ours:.1e} | {rounding:.1e} |"
+        name = ", ".join(f"`{key}: {value}`" for key, value in keys.items())
+        yield f"| {name} | {moved:.2g} | {ours:.1e} | {rounding:.1e} |"
+
+
+def _hundred_updates(setting: Setting) -> tuple[np.ndarray, ...]:
+    """Give the first and last weights, the buffer, and each update's places in the buffer."""
+    trial, picks = Batch(setting, [0]), []
+    dqn, learned = trial.agent.state, trial.agent.learned[0]
+    start = setting.learner.kept(setting.task, learned)
+    trial.advance(dqn.learning_starts)
+    for _ in range(100 // dqn.gradient_steps):
+        trial.advance(dqn.train_every)
+        picks += _last_picks(trial)
+    return start, setting.learner.kept(setting.task, learned), dqn.buffer, np.array(picks)
+
+
+_sample = kernel(lambda buffer, lanes, picked: replay.sample(buffer, lanes, picked))
+
+
+def _last_picks(trial: Batch) -> list[np.ndarray]:
+    """Draw the last updates' minibatches again. Each sample took one number, and one for β."""
+    dqn, lanes, picks = trial.agent.state, trial.lanes.copy(), []
+    lanes["stream"] -= np.full(1, 2 * len(dqn.picked) * dqn.gradient_steps, np.uint64) * STRIDE
+    for _ in range(dqn.gradient_steps):
+        picks.append(np.zeros_like(dqn.picked))
+        _sample(dqn.buffer, lanes, picks[-1])
+        _sample(dqn.buffer, lanes, np.zeros_like(dqn.picked))
+    assert (picks[-1] == dqn.picked).all()
+    return picks
 
 
 def speed() -> Iterator[str]:
@@ -154,6 +206,21 @@ def returns() -> Iterator[str]:
             error = np.sqrt(np.var(late, ddof=1) / len(late) + deviation**2 / 3)
             cells.append(f"{mean:.1f} ± {deviation:.1f} ({(np.mean(late) - mean) / error:+.1f})")
         yield f"| {environment} | {_spread(late)} | {seconds / 10:.1f} | {' | '.join(cells)} |"
+
+
+def zoo() -> Iterator[str]:
+    yield "| RL Zoo's settings | Its one run | Our seeds 0 to 9, best first | Median | CPU s a trial |"
+    yield "|---|---|---|---|---|"
+    for environment, (keys, published) in ZOO.items():
+        setting = _dqn("bellman", environment, test_episodes=100, **keys)
+        compile_for(setting)
+        started = time.process_time()
+        returns = [
+            each.episodes["return"][each.trained :].mean() for each in run(setting, range(10))
+        ]
+        seconds = (time.process_time() - started) / len(returns)
+        ours = ", ".join(f"{each:.0f}" for each in sorted(returns, reverse=True))
+        yield f"| {environment} | {published:g} | {ours} | {np.median(returns):.0f} | {seconds:.0f} |"
 
 
 def second_opinion() -> Iterator[str]:

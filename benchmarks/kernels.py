@@ -74,9 +74,12 @@ def variations() -> Iterator[str]:
     for name, episodes in (("Acrobot-v1", 50), ("CartPole-v1", 1500)):
         speed = ours(4, environment=name, protocol="textbook", train_episodes=2000)
         yield row(name, speed, "the plain loop", plain_loop.measure(name, episodes))
-    same = {"environment": "CartPole-v1", "protocol": "textbook", "train_episodes": 2000}
-    speed = ours(8, learner="reinforce", baseline=True, **same)
-    yield row("REINFORCE with a baseline, on CartPole-v1", speed, "Q-learning", ours(8, **same))
+    same = {"environment": "CartPole-v1", "train_episodes": 2000}
+    speed, table = (
+        ours(8, learner="reinforce", baseline=True, **same),
+        ours(8, protocol="textbook", **same),
+    )
+    yield row("REINFORCE with a baseline, on CartPole-v1", speed, "Q-learning", table)
 
 
 def tiles() -> Iterator[str]:

@@ -14,6 +14,8 @@ from numba.extending import intrinsic
 from rso.compiled.kernels import inline
 from rso.compiled.lanes import Field
 
+STRIDE = np.uint64(0x2D358DCCAA6C78A5)  # what each draw adds to its stream
+
 
 def streams(seeds: Sequence[int], purpose: str) -> np.ndarray:
     """Start a random stream for each seed, independent of other seeds' and other purposes'."""
@@ -40,7 +42,7 @@ def _folded_product(typing_context: Any, a: Any, b: Any) -> Any:
 @inline
 def _bits(stream: np.ndarray, lane: int) -> Any:
     """Draw 64 bits, by Wang Yi's wyrand."""
-    stream[lane] += np.uint64(0x2D358DCCAA6C78A5)
+    stream[lane] += STRIDE
     return _folded_product(stream[lane], stream[lane] ^ np.uint64(0x8BB84B93962EACC9))
 
 
