@@ -25,7 +25,7 @@ STAGES = {
         "llvmlite.binding.executionengine:ExecutionEngine.finalize_object",
     ],
     "learning": ["rso.learners.trials:run"],
-    "writing": ["rso.store.shelf:save"],
+    "writing": ["rso.storage.store:save"],
 }
 ANALYSIS = "reading, statistics, figures and report"  # all that the second process does
 FREE_OF_THE_GIL = ("compiling, in LLVM", "learning", ANALYSIS)

@@ -188,7 +188,7 @@ class Section(BaseModel):
 class Part(BaseModel):
     """One part of a setting. Each field is a config key, with its default and its meaning.
 
-    In a settled part, None marks a key that does not apply. A field with `exclude` is no key,
+    In a resolved part, None marks a key that does not apply. A field with `exclude` is no key,
     but something that was found out while settling.
     """
 
@@ -213,7 +213,7 @@ class Part(BaseModel):
     def _field(cls, key: str) -> str:
         return f"{key}_" if keyword.iskeyword(key) else key
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
     def row(self) -> dict[str, Any]:

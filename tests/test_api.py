@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import rso
-from rso.store import shelf
+from rso.storage import store
 from tests.helpers import ROOT, TINY
 
 WEIGHT = 0.5
@@ -64,7 +64,7 @@ def test_a_function_that_was_edited_and_reloaded_is_the_new_one(tmp_path, monkey
 def test_episodes_come_from_the_code_that_the_summary_names(built):
     study, path = rso.load("mine", built.path), built.trials()[0]
     before = study.episodes()
-    shelf.set_aside(path.relative_to(built.path))
+    store.set_aside(path.relative_to(built.path))
     assert study.episodes().equals(before)
     for mistake, message in [({"seed": 9}, r"there are \[0, 1\]"), ({"bta": 1}, "mean 'beta'")]:
         with pytest.raises(rso.RsoError, match=message):

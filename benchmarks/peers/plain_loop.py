@@ -13,11 +13,11 @@ ALPHA, GAMMA, EPSILON = 0.5, 0.9, 0.1
 
 
 def measure(name: str, episodes: int) -> Speed:
-    facts = Catalog().environment(Request(name))
+    loaded = Catalog().environment(Request(name))
     env, random = gymnasium.make(name), np.random.default_rng(0)
-    low, high, *_ = np.transpose(facts.dimensions)
-    bins = np.array(facts.bins or [40] * len(low))
-    table = np.zeros((*bins, facts.actions))
+    low, high, *_ = np.transpose(loaded.dimensions)
+    bins = np.array(loaded.bins or [40] * len(low))
+    table = np.zeros((*bins, loaded.actions))
 
     def values(observation: np.ndarray) -> np.ndarray:
         cell = ((observation - low) / (high - low) * bins).astype(int)

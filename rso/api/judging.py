@@ -111,7 +111,9 @@ def judge(
         folders = rows.set_index("method")["folder"]
         own = [(folder, folders[versus]) for folder in folders.drop(versus)]
         pairs += own
-        histories += verdicts.Terms([rows["trials"].max()], margins.get(task)).histories(study, own)
+        histories += verdicts.Criteria([rows["trials"].max()], margins.get(task)).histories(
+            study, own
+        )
     if not pairs:
         raise RsoError(f"versus: there is no other method than {versus} to judge")
     return _judged(study, tried, stages, *verdicts.of_histories(study, pairs, histories))

@@ -10,7 +10,7 @@ import pandas as pd
 from rso.errors import RsoError, suggestion
 from rso.keys import text_of
 from rso.reports.study import read_table
-from rso.store import shelf, trial_file
+from rso.storage import store, trial_file
 from rso.workflow import receipts, sources
 
 
@@ -75,7 +75,7 @@ class BuiltStudy:
     def _episodes(self, folder: str, seed: int, code: str) -> pd.DataFrame:
         """Read the trial that the summary was made from, even if an edit has superseded it."""
         path = f"{trial_file.TRIALS}/{folder}/seed{seed}.csv"
-        for file in shelf.made_by(code, path, self._root):
+        for file in store.made_by(code, path, self._root):
             return trial_file.episodes_in(trial_file.verified(file)[0])
         raise RsoError(f"{path} is no longer the trial that this study read. Build it again.")
 

@@ -16,12 +16,12 @@ from rso.learners import trials
 from rso.learners.setting import Setting
 from rso.learners.snapshots import Columns
 from rso.operators import catalog
-from rso.store import trial_file
+from rso.storage import trial_file
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 from rso.studies.grid import KEYS
 from rso.studies.plan import Plan
-from rso.usercode.activity import blamed, concerning
+from rso.usercode.activity import error_context, wrapping_errors
 from rso.usercode.functions import by_own_names
 from rso.usercode.plain_code import PlainCode
 
@@ -41,20 +41,20 @@ class TrialResult:
     def values(self, observation: Any) -> np.ndarray:
         """Give each action's value, or REINFORCE's preference for it."""
         task = self._setting.task
-        numbers = np.ravel(task.facts.flattened(observation)).astype(float)
+        numbers = np.ravel(task.loaded.flattened(observation)).astype(float)
         if len(numbers) != len(task.ranges):
             raise RsoError(
                 f"{task.environment} has {len(task.ranges)} dimensions, not {len(numbers)}"
             )
-        if not all(map(lambda each, value: each.holds(value), task.facts.dimensions, numbers)):
+        if not all(map(lambda each, value: each.holds(value), task.loaded.dimensions, numbers)):
             raise RsoError(f"{task.environment} has no observation {observation!r}")
         values = self._setting.learner.preferences(task, self.table, numbers[None])[0]
-        return values[: task.facts.available_at(numbers)]
+        return values[: task.loaded.available_at(numbers)]
 
     def policy(self, observation: Any) -> Any:
         """Choose the action that a test episode would take, ready for the environment's `step`."""
         action = self._setting.learner.choose(self.values(observation), self._random)
-        return self._setting.task.facts.own_action(action)
+        return self._setting.task.loaded.own_action(action)
 
 
 def run(
@@ -72,16 +72,16 @@ def run(
     if len(settings := plan.candidates("run")) > 1:
         raise RsoError(f"these keys make {len(settings)} settings; give one value for each")
     (setting,), (seed,) = settings, plan.config.seeds
-    keeping = replace(setting, budget=setting.budget.but(keep_table=True))
+    keeping = replace(setting, budget=setting.budget.replace(keep_table=True))
     if debug:
         if not setting.operator:
             raise RsoError(f"debug runs an operator as Python, and {setting.learner.name} has none")
         function = operator if callable(operator) else setting.operator.function
-        plain = setting.operator.but(debugged=getattr(function, "py_func", function))
+        plain = setting.operator.replace(debugged=getattr(function, "py_func", function))
         keeping = replace(keeping, operator=plain)
     # Trying the operator would call it for updates that never happen.
     plan.vet(replace(setting, operator=None) if debug else setting, here=True)
-    with concerning(setting.culprits), nullcontext() if debug else blamed():
+    with error_context(setting.culprits), nullcontext() if debug else wrapping_errors():
         (result,) = trials.run(keeping, [seed])
     assert result.table is not None
     scored_by = setting.task.scored_by
@@ -125,7 +125,7 @@ def _identify(operator: Any, folders: list[str]) -> tuple[Any, Any, PlainCode | 
     """Give an operator's name in the study, its target, and its code if it has any."""
     if callable(operator):
         target = f"notebook.py:{getattr(operator, '__name__', '').strip('<>')}"
-        with concerning(f"operator {operator}"):
+        with error_context(f"operator {operator}"):
             return "mine", target, catalog.at_hand(operator)
     if ":" in str(operator):
         target = validate({"operators": {"mine": operator}}).operators["mine"].target

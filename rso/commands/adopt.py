@@ -4,8 +4,8 @@ from multiprocessing.pool import ThreadPool
 
 from rso.commands.arguments import plans, studies_with_files
 from rso.errors import RsoError
-from rso.store import lock
-from rso.store.adoption import Survey, adopt, replay, survey
+from rso.storage import lock
+from rso.storage.adoption import Survey, adopt, replay, survey
 
 
 def main(configfile: list[str], config: list[str]) -> int:

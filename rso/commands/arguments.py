@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from rso.errors import RsoError
-from rso.store.shelf import SHELF
-from rso.store.trial_file import TRIALS
+from rso.storage.store import SUPERSEDED
+from rso.storage.trial_file import TRIALS
 from rso.studies.layers import Layer
 from rso.studies.plan import Plan
 from rso.studies.reading import read_text
@@ -52,6 +52,6 @@ def plans(configfiles: Sequence[str], config: Sequence[str]) -> list[Plan]:
 
 def studies_with_files(given: Iterable[Plan]) -> Iterator[tuple[Plan, str]]:
     """Give the studies whose environments have trials. Others may need what is not installed."""
-    stored = {path.name.lower() for root in (TRIALS, SHELF) for path in Path(root).glob("*")}
+    stored = {path.name.lower() for root in (TRIALS, SUPERSEDED) for path in Path(root).glob("*")}
     for plan in given:
         yield from ((plan, s) for s in plan.config.studies if plan.environment_folders(s) & stored)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from rso.commands.arguments import plans, studies_with_files
 from rso.compiled import cache
 from rso.errors import RsoError
-from rso.store import lock
-from rso.store.cleaning import STUDIES, Spare, files_of_built_studies, spare_files
-from rso.store.trial import Trial
+from rso.storage import lock
+from rso.storage.cleaning import STUDIES, Spare, files_of_built_studies, spare_files
+from rso.storage.trial import Trial
 
 
 def main(configfile: list[str], config: list[str], yes: bool, compiled: bool = False) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 
 from rso.compiled.plain import interpreted
 from rso.errors import RsoError
-from rso.usercode.activity import blamed
+from rso.usercode.activity import wrapping_errors
 from rso.usercode.functions import arguments_of
 
 # Room for rounding, even in float32.
@@ -42,7 +42,7 @@ class InPython:
         first = [offered[name] for name in self.names[: self.by_position]]
         rest = {name: offered[name] for name in self.names[self.by_position :]}
         try:
-            with blamed(f"in Python, {self.subject} raises"), np.errstate(all="ignore"):
+            with wrapping_errors(f"in Python, {self.subject} raises"), np.errstate(all="ignore"):
                 result = self.function(*first, **rest)
         except RsoError as error:
             raise RsoError(f"{error}{_described(offered, self.names)}") from None

@@ -9,7 +9,7 @@ from rso.environments.declarations import declared, from_declarations
 from rso.environments.environment import Environment, Request
 from rso.errors import RsoError
 from rso.keys import text_of_mapping
-from rso.usercode.activity import concerning
+from rso.usercode.activity import error_context
 from rso.usercode.functions import File
 from rso.usercode.isolation import find
 from rso.usercode.plain_code import PlainCode
@@ -38,7 +38,7 @@ class Catalog:
     def environment(self, request: Request) -> Environment:
         """Find the environment that a study asks for."""
         if (key := text_of_mapping(request._asdict())) not in self._found:
-            with concerning(f"environment {request.name}"):
+            with error_context(f"environment {request.name}"):
                 self._found[key] = self._describe(request)
         return self._found[key]
 

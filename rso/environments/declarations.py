@@ -13,7 +13,7 @@ from rso.environments.environment import DEFAULT_MAX_STEPS, Dimension, Environme
 from rso.environments.table import Table, available_in, outcomes_of, starts_of
 from rso.errors import RsoError, suggestion
 from rso.keys import Bins, Count, Positive, Word, as_whole, explain
-from rso.usercode.activity import blamed, concerning
+from rso.usercode.activity import error_context, wrapping_errors
 from rso.usercode.fingerprint import of_values
 from rso.usercode.functions import arguments_of, by_own_names, constants_of
 from rso.usercode.plain_code import PlainCode
@@ -113,7 +113,7 @@ def _dynamics(request: Request, code: PlainCode, origin: dict[str, Any]) -> Dyna
     constants = _constants(values, {**request.kwargs, **request.reset_options, **physics})
 
     if callable(observations := values.get("observations")):  # its bounds follow the constants
-        with blamed():
+        with wrapping_errors():
             named = arguments_of(observations).keys() & constants.keys()
             arguments = {name: constants[name] for name in named}
             values = {**values, "observations": observations(**arguments)}
@@ -143,7 +143,7 @@ def _constants(values: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
     for name in [name for name in SUPPLIED if name in values]:
         if not isinstance(values[name], FunctionType):
             raise RsoError(f"`{name}` must be a function")
-        with concerning(f"`{name}`"):
+        with error_context(f"`{name}`"):
             own = constants_of(values[name], SUPPLIED[name], given, "give it a default.")
         for key, value in own.items():
             if constants.setdefault(key, value) != value:

@@ -14,7 +14,7 @@ import numpy as np
 
 from rso.environments.wrappers import layers_of
 from rso.errors import RsoError
-from rso.usercode.activity import blamed
+from rso.usercode.activity import wrapping_errors
 from rso.usercode.isolation import Watch, isolated, provided_by
 
 
@@ -35,7 +35,7 @@ def without_trace(blueprint: Blueprint) -> Iterator[Watch]:
     """Restore the loaded modules afterwards, and the global random generators that `make` seeds."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
-        with isolated(blueprint.folders) as watch, blamed():
+        with isolated(blueprint.folders) as watch, wrapping_errors():
             yield watch
     finally:
         random.setstate(python_state)

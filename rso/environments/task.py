@@ -77,7 +77,7 @@ class Task(Part):
     scored_by: Annotated[Word[Literal["return", "steps"]] | None, UNSWEPT] = None
     """`return`, or `steps` where the task is to finish fast. The environment has a default."""
 
-    facts: Environment = Field(exclude=True)
+    loaded: Environment = Field(exclude=True)
     ranges: tuple[Interval, ...] = Field(exclude=True)  # the bounds in force
 
     def request(self, folders: Sequence[str]) -> Request:
@@ -97,31 +97,31 @@ class Task(Part):
             tuple(folders),
         )
 
-    def settled(self, facts: Environment) -> Self:
+    def resolved(self, loaded: Environment) -> Self:
         """Take its defaults from the loaded environment, and clear keys that do not apply."""
         request = self.request([])
-        return self.but(
-            environment=facts.id,
+        return self.replace(
+            environment=loaded.id,
             environment_kwargs=request.kwargs,
             reset_options=request.reset_options,
-            physics=facts.physics,
-            actions=facts.action_levels,
-            max_steps=request.max_steps or facts.max_steps,
-            observation_noise=None if facts.is_discrete else self.observation_noise,
-            scored_by=self.scored_by or facts.score,
-            facts=facts,
-            ranges=self._ranges(facts),
+            physics=loaded.physics,
+            actions=loaded.action_levels,
+            max_steps=request.max_steps or loaded.max_steps,
+            observation_noise=None if loaded.is_discrete else self.observation_noise,
+            scored_by=self.scored_by or loaded.score,
+            loaded=loaded,
+            ranges=self._ranges(loaded),
         )
 
-    def _ranges(self, facts: Environment) -> tuple[Interval, ...]:
+    def _ranges(self, loaded: Environment) -> tuple[Interval, ...]:
         """Give each dimension the study's bounds, or else its own. A discrete one keeps its own."""
-        ranges = [(dimension.low, dimension.high) for dimension in facts.dimensions]
-        if not self.bounds or facts.is_discrete:
+        ranges = [(dimension.low, dimension.high) for dimension in loaded.dimensions]
+        if not self.bounds or loaded.is_discrete:
             return tuple(ranges)
         if len(self.bounds) != len(ranges):
-            raise RsoError(f"bounds = {self.bounds}: {facts.id} has {len(ranges)} dimensions")
+            raise RsoError(f"bounds = {self.bounds}: {loaded.id} has {len(ranges)} dimensions")
         for index, bounds in enumerate(self.bounds):
-            if bounds and not facts.dimensions[index].size:
+            if bounds and not loaded.dimensions[index].size:
                 ranges[index] = bounds
         return tuple(ranges)
 
@@ -139,7 +139,7 @@ class Task(Part):
     @property
     def limit(self) -> int:
         """The most steps in an episode."""
-        return self.max_steps or self.facts.max_steps
+        return self.max_steps or self.loaded.max_steps
 
     @property
     def better(self) -> str:
@@ -170,7 +170,7 @@ class Task(Part):
 
     def build(self, seeds: Sequence[int]) -> World:
         """Make a copy of the environment for each seed, with the task's noise around it."""
-        world = self.facts.build(seeds, self.limit)
+        world = self.loaded.build(seeds, self.limit)
         if self.sticky_actions:
             world = noise.with_sticky_actions(world, self.sticky_actions, seeds)
         # Even at zero, where it costs nothing: a sweep of it then compiles one loop, not two.
@@ -178,7 +178,7 @@ class Task(Part):
         if self.observation_noise:
             spreads = [
                 0.0 if dimension.size else self.observation_noise * (high - low)
-                for dimension, (low, high) in zip(self.facts.dimensions, self.ranges, strict=True)
+                for dimension, (low, high) in zip(self.loaded.dimensions, self.ranges, strict=True)
             ]
             world = noise.with_observation_noise(world, spreads, seeds)
         return world

@@ -15,7 +15,7 @@ from rso.compiled.lanes import lanes_of
 from rso.environments.environment import Environment
 from rso.environments.world import INVALID, TERMINATED, shared_fields
 from rso.errors import RsoError
-from rso.usercode.activity import blamed, patiently
+from rso.usercode.activity import with_timeout, wrapping_errors
 
 STEPS = 2500  # of random episodes, and as many again of the actions that those left untried
 SECONDS = 2  # after which either kind of step stops, in an environment that is slow in Python
@@ -29,8 +29,8 @@ def try_out(environment: Environment, functions: Mapping[str, Any]) -> None:
     """Refuse an environment that fails, or differs from its Python, in a state that is found."""
     both = _BothWays(environment, functions)
     message = "one seed gives it two results. Draw random numbers from `rng` alone."
-    with blamed(), global_draws_refused(message):
-        patiently(_Search(both, environment.max_steps).run)
+    with wrapping_errors(), global_draws_refused(message):
+        with_timeout(_Search(both, environment.max_steps).run)
 
 
 class _BothWays:

@@ -77,7 +77,7 @@ def _effort(search: Summarised) -> pd.DataFrame:
 
 
 def judged(
-    rows: pd.DataFrame, studies: Sequence[Summarised], terms: Mapping[str, verdicts.Terms]
+    rows: pd.DataFrame, studies: Sequence[Summarised], criteria: Mapping[str, verdicts.Criteria]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Judge each operator's contests as one family. Give the board, and the overall verdicts."""
     versus, by_name = rows["versus"].iloc[0], {study.name: study for study in studies}
@@ -86,7 +86,7 @@ def judged(
     histories = []
     for name, own in ours.groupby("study", sort=False):
         pairs = list(zip(own["folder"], baselines.loc[own["contest"], "folder"], strict=True))
-        histories += terms[name].histories(by_name[name], pairs)
+        histories += criteria[name].histories(by_name[name], pairs)
     found = judge_each(ours["operator"].tolist(), histories)
     signs = ours["better"].map(DIRECTION)
     cells = [
@@ -104,7 +104,7 @@ def write(
     table: str,
     ranking: str,
     versus: str,
-    terms: Mapping[str, verdicts.Terms],
+    criteria: Mapping[str, verdicts.Criteria],
     variations: Mapping[str, str],
     names: Mapping[str, str],
 ) -> None:
@@ -114,7 +114,7 @@ def write(
     rows = rows.assign(versus=versus, variation=rows["folder"].map(variations))
     rows = rows.merge(pd.concat(map(read_table, checks)), "left", "variation")
     groups = rows.groupby(["study", "learner", "noise"], sort=False).ngroup()
-    rows, overall = judged(rows.loc[groups.sort_values(kind="stable").index], studies, terms)
+    rows, overall = judged(rows.loc[groups.sort_values(kind="stable").index], studies, criteria)
     rows = rows[COLUMNS].astype(dict.fromkeys(_COUNTS, "Int64"))
     write_table(rows, table, studies[0].scale)
     write_table(standings.table(rows, overall), ranking, studies[0].scale)

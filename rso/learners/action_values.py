@@ -35,9 +35,9 @@ class ValueLearner(Learner):
     n_step: Annotated[Count, Field(le=1000), OPT_IN] = 1
     """The operator gets the discounted sum of so many rewards, and the state after them."""
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         assert operator
-        super().settled(task, operator)
+        super().resolved(task, operator)
         for key, value in operator.assumes.items():
             if getattr(self, key) != value:
                 raise Unsuited(
@@ -49,7 +49,7 @@ class ValueLearner(Learner):
             idle = list(self.epsilon_keys)
         if not operator.beta:
             idle.append("gap_term")
-        return self.but(**dict.fromkeys(idle))
+        return self.replace(**dict.fromkeys(idle))
 
     def refuse_naming(self, operator: Operator, parts: list[str], reason: str) -> None:
         """Refuse an operator that names a part of a transition which this learner cannot give."""
@@ -77,4 +77,4 @@ class ValueLearner(Learner):
         return exploring.choose_epsilon_greedy, how
 
     def linked(self, task: Task, operator: Operator, width: int) -> Linked:
-        return link(operator, task.facts.actions, width, exploring.fit_in_tuples(task.facts))
+        return link(operator, task.loaded.actions, width, exploring.fit_in_tuples(task.loaded))

@@ -40,7 +40,7 @@ class Batch:
         self.setting = setting
         self.lanes = lanes_of(
             len(seeds),
-            shared_fields(len(task.ranges), task.facts.actions),
+            shared_fields(len(task.ranges), task.loaded.actions),
             loop.loop_fields(seeds, len(task.ranges), learner.alpha),
             self.world.fields,
             self.agent.fields,
@@ -88,7 +88,7 @@ class Batch:
                 self._lengthen_log()
             case loop.STOPPED:
                 seen = self.lanes["observation"][:, self.lanes["ending"] == INVALID]
-                raise RsoError(self.setting.task.facts.complaint(seen[:, 0]))
+                raise RsoError(self.setting.task.loaded.complaint(seen[:, 0]))
 
     def close(self) -> list[Result]:
         """Release the environment, and give the results of the lanes that have finished."""

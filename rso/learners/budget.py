@@ -24,7 +24,7 @@ class Budget(Part):
     """So many greedy tests, evenly spread over training. They change no other episode."""
 
     @classmethod
-    def settled(cls, given: Mapping[str, Any], defaults: Mapping[str, int], scale: float) -> Self:
+    def resolved(cls, given: Mapping[str, Any], defaults: Mapping[str, int], scale: float) -> Self:
         if "train_episodes" in given and "train_steps" in given:
             raise RsoError("give train_episodes or train_steps, and set the other to null")
         keys = cls.of({**defaults, **given}).row()

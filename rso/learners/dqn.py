@@ -87,7 +87,7 @@ class Dqn(ValueLearner):
 
     scaled: tuple[int, ...] = Field((), exclude=True)  # the dimensions that go in as [−1, 1]
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         assert operator
         self.refuse_counting_updates()
         self._check_operator(task, operator)
@@ -99,7 +99,7 @@ class Dqn(ValueLearner):
                 f"ε falls from epsilon = {self.epsilon:g} to epsilon_min = {self.epsilon_min:g}, "
                 "which must not be above it. For a constant ε, give both the same value."
             )
-        return super().settled(task, operator).but(scaled=_dimensions_to_scale(task))
+        return super().resolved(task, operator).replace(scaled=_dimensions_to_scale(task))
 
     def _check_operator(self, task: Task, operator: Operator) -> None:
         self.refuse_naming(
@@ -113,7 +113,7 @@ class Dqn(ValueLearner):
             ["visits", "memory", "memory_next", "step_size"],
             "a network has no entry for each state and action, and Adam sizes its own steps",
         )
-        if not task.facts.is_discrete:
+        if not task.loaded.is_discrete:
             self.refuse_naming(
                 operator,
                 ["same_state"],
@@ -148,12 +148,12 @@ class Dqn(ValueLearner):
             start = min(USUAL_START, episodes - 1 if episodes else steps // 10)
         else:
             start = int(self.learning_starts * scale)
-        fitted = super().fitted(task, budget, scale).but(learning_starts=start)
+        fitted = super().fitted(task, budget, scale).replace(learning_starts=start)
         if scale < 1:  # a quick look's shortness is no fault of the config
             quarter = max(1, (steps - start) // 4)
             for key in ("target_every", "train_every"):
                 if fitted._idleness(steps):
-                    fitted = fitted.but(**{key: min(getattr(self, key), quarter)})
+                    fitted = fitted.replace(**{key: min(getattr(self, key), quarter)})
         elif reason := fitted._idleness(steps):
             raise RsoError(f"training has at most {steps:,} steps, so {reason}")
         return fitted
@@ -180,7 +180,7 @@ class Dqn(ValueLearner):
             raise RsoError(f"training took only {met.trained_steps:,} steps, so {reason}")
         for dimension, (low, high) in enumerate(met.seen):
             size = max(map(abs, self._inputs_for(task, dimension, low, high)))
-            if size > LARGEST_INPUT and not task.facts.dimensions[dimension].size:
+            if size > LARGEST_INPUT and not task.loaded.dimensions[dimension].size:
                 raise RsoError(
                     f"dimension {dimension} of its observations ran from {low:g} to {high:g}, "
                     "which is too large for a network's input. Give `bounds` that fit those "
@@ -203,7 +203,7 @@ class Dqn(ValueLearner):
         return super().identity() | ({"scaled": list(self.scaled)} if self.scaled else {})
 
     def sizes(self, task: Task) -> network.Sizes:
-        return input_count(task.facts.dimensions), *self.hidden, task.facts.actions
+        return input_count(task.loaded.dimensions), *self.hidden, task.loaded.actions
 
     def cost(self, task: Task) -> Cost:
         sizes = self.sizes(task)
@@ -222,7 +222,7 @@ class Dqn(ValueLearner):
         self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]
     ) -> Agent:
         assert operator and self.learning_starts is not None
-        (seed,), sizes, actions = seeds, self.sizes(task), task.facts.actions
+        (seed,), sizes, actions = seeds, self.sizes(task), task.loaded.actions
         # Adam's moments count as learned, so their overflow, which freezes weights, is divergence.
         learned = zeros(1, 3, network.length_of(sizes))
         online, target = network.network_in(learned[0, 0], sizes), network.blank(sizes)
@@ -267,11 +267,11 @@ class Dqn(ValueLearner):
             **replay.replay_fields(len(task.ranges)),
             "transition": transition_fields(actions),
         }
-        functions = compile_step(exploring.values_reader(task.facts), choose, draw_beta)
+        functions = compile_step(exploring.values_reader(task.loaded), choose, draw_beta)
         return Agent(state, fields, learned, functions)
 
     def _encoding(self, task: Task) -> Encoding:
-        return encoding_of(task.facts.dimensions, task.ranges, self.scaled)
+        return encoding_of(task.loaded.dimensions, task.ranges, self.scaled)
 
     def kept(self, task: Task, learned: np.ndarray) -> np.ndarray:
         return network.as_record(network.network_in(learned[0], self.sizes(task)))
@@ -286,7 +286,7 @@ def _dimensions_to_scale(task: Task) -> tuple[int, ...]:
     return tuple(
         index
         for index, (low, high) in enumerate(task.ranges)
-        if not task.facts.dimensions[index].size
+        if not task.loaded.dimensions[index].size
         and 0 < high - low < math.inf
         and ((index < len(bounds) and bounds[index]) or _is_narrow(low, high))
     )
@@ -302,4 +302,4 @@ def _next_multiple(step: int, period: int) -> int:
 
 
 def _step_layout(task: Task) -> np.dtype:
-    return replay.step_layout(len(task.facts.dimensions))
+    return replay.step_layout(len(task.loaded.dimensions))

@@ -77,8 +77,8 @@ def is_within_one_bin(bounds: tuple[float, float], bins: int, low: float, high: 
 
 def per_dimension(task: Task, key: str, sizes: Sequence[int]) -> tuple[int, ...]:
     """Spread one size, or one each, over the dimensions. A discrete one keeps its own size."""
-    dimensions = task.facts.dimensions
-    if len(sizes) not in (1, len(dimensions)) and not task.facts.is_discrete:
+    dimensions = task.loaded.dimensions
+    if len(sizes) not in (1, len(dimensions)) and not task.loaded.is_discrete:
         raise RsoError(
             f"{key} = {list(sizes)}: {task.environment} has {len(dimensions)} dimensions"
         )
@@ -91,10 +91,10 @@ def check_size(task: Task, key: str, sizes: Sequence[int], cells: int, limit: in
             f"{task.environment} has {len(sizes)} dimensions, and a table's limit is {MAX_AXES}. "
             "Wrap it to show less, or use `learner: dqn`."
         )
-    limit = min(MAX_ENTRIES // task.facts.actions, limit or MAX_ENTRIES)
+    limit = min(MAX_ENTRIES // task.loaded.actions, limit or MAX_ENTRIES)
     if cells > limit:
         size = f"{cells:,}" if cells < 1e30 else f"about 10^{math.log10(cells):.0f}"
-        remedy = "Wrap it to show less" if task.facts.is_discrete else f"Use fewer {key}"
+        remedy = "Wrap it to show less" if task.loaded.is_discrete else f"Use fewer {key}"
         raise RsoError(
             f"{key} = {text_of_sizes(sizes)} gives {task.environment} a table of {size} "
             f"cells, and the limit is {limit:,}. {remedy}, or another learner."

@@ -72,7 +72,7 @@ class Learner(Part):
     gamma: Share = 0.9
     """The discount in training. Scores are never discounted."""
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         """Fill in its defaults, and set keys that do not apply to None. It may refuse."""
         if self.alpha > self.highest_alpha:
             raise RsoError(f"alpha = {self.alpha:g}: must be at most {self.highest_alpha:g}")
@@ -126,5 +126,5 @@ class Learner(Part):
             raise self.refuse("alpha_schedule: robbins_monro", "it needs a table's entries")
 
     def refuse_ragged_actions(self, task: Task) -> None:
-        if task.facts.ragged:
+        if task.loaded.ragged:
             raise self.refuse(task.environment, "its states must all offer the same actions")

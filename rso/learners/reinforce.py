@@ -45,21 +45,21 @@ class Reinforce(Learner):
     alpha: Positive = 1e-4
     gamma: Share = 1.0
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
-        super().settled(task, operator)
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
+        super().resolved(task, operator)
         task.check_that_it_is_bounded()
         self.refuse_counting_updates()
         self.refuse_ragged_actions(task)
         if (cells := self._shape(task)[0]) > 1:
             check_size(task, "bins", _bins(task), cells)
-        return self if self.baseline else self.but(baseline_alpha=None)
+        return self if self.baseline else self.replace(baseline_alpha=None)
 
     def _shape(self, task: Task) -> tuple[int, int, int]:
         """Give θ's shape: its cells, its rows and its features."""
-        sees_state, discrete = self.features != "action", task.facts.is_discrete
+        sees_state, discrete = self.features != "action", task.loaded.is_discrete
         return (
             math.prod(_bins(task)) if sees_state and discrete else 1,
-            1 if self.features == "state" else task.facts.actions,
+            1 if self.features == "state" else task.loaded.actions,
             1 + (len(task.ranges) if sees_state and not discrete else 0),
         )
 
@@ -76,7 +76,7 @@ class Reinforce(Learner):
             baseline=np.zeros((width, cells, features)),
             grid=grid_of(task.ranges, _bins(task)),
             features=np.ones((width, features)),
-            chances=np.zeros((width, task.facts.actions)),
+            chances=np.zeros((width, task.loaded.actions)),
             visited=np.zeros((width, task.limit), dtype=visit),
             rewards=np.zeros((width, task.limit)),
             gamma=self.gamma,
@@ -100,14 +100,14 @@ class Reinforce(Learner):
         cells = np.ravel_multi_index(at, _bins(task)) if len(kept) > 1 else [0]
         scaled = 2 * ((observations - low) / (high - low)).clip(0, 1) - 1
         features = np.c_[np.ones(len(scaled)), scaled][:, None, : kept.shape[2]]
-        return (kept[cells] * features).sum(axis=2) + np.zeros(task.facts.actions)
+        return (kept[cells] * features).sum(axis=2) + np.zeros(task.loaded.actions)
 
     def choose(self, preferences: np.ndarray, random: np.random.Generator) -> int:
         return int((preferences + random.gumbel(size=len(preferences))).argmax())  # a softmax
 
 
 def _bins(task: Task) -> tuple[int, ...]:
-    return per_dimension(task, "bins", task.facts.bins or [_SCALE_BINS])
+    return per_dimension(task, "bins", task.loaded.bins or [_SCALE_BINS])
 
 
 class Policy(NamedTuple):

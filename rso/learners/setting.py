@@ -62,7 +62,7 @@ class Setting:
 
     @cached_property
     def seconds_per_step(self) -> float:
-        return self.task.facts.seconds_per_step + self.learner.cost(self.task).seconds_per_step
+        return self.task.loaded.seconds_per_step + self.learner.cost(self.task).seconds_per_step
 
     @cached_property
     def bytes_per_trial(self) -> int:
@@ -74,7 +74,7 @@ class Setting:
 
     def batches(self, trials: int, widest: float = math.inf) -> Iterator[slice]:
         """Split so many trials into those that run side by side."""
-        fitting = 1 if self.task.facts.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
+        fitting = 1 if self.task.loaded.in_python else _BYTES_SIDE_BY_SIDE / self.bytes_per_trial
         start = 0
         for width in self.learner.widths:
             while start + width <= trials and width <= max(1, min(widest, fitting)):

@@ -33,7 +33,7 @@ def blind_dimensions(setting: Setting, met: Experience) -> tuple[int, ...]:
         dimension
         for dimension, (low, high) in enumerate(met.seen)
         if low < high
-        and not task.facts.dimensions[dimension].size
+        and not task.loaded.dimensions[dimension].size
         and setting.learner.is_blind(task, dimension, low, high)
     )
 

@@ -53,20 +53,20 @@ class Tabular(TemporalDifference):
     alpha_power: Rate | None = 0.6
     """Under `robbins_monro`, the n-th update of an entry uses α / n to this power."""
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         switches = {k: v for k, v in PROTOCOLS[self.protocol].items() if getattr(self, k) is None}
         by_visits = self.alpha_schedule == "robbins_monro"
-        table = TemporalDifference.settled(self.but(**switches), task, operator)
+        table = TemporalDifference.resolved(self.replace(**switches), task, operator)
         if self.lambda_ and (by_visits or table.initial_q == "first_reward"):
             other = "alpha_schedule: robbins_monro" if by_visits else "initial_q: first_reward"
             raise RsoError(
                 f"lambda does not go with {other}, which counts an entry's updates: "
                 "with traces, each step updates many entries by a fraction"
             )
-        bins = per_dimension(task, "bins", self.bins or task.facts.bins or _default_bins(task))
+        bins = per_dimension(task, "bins", self.bins or task.loaded.bins or _default_bins(task))
         limit = MAX_ALIASED_CELLS if table.cells == "aliased" else 0
         check_size(task, "bins", bins, math.prod(bins), limit)
-        return table.but(bins=bins, alpha_power=self.alpha_power if by_visits else None)
+        return table.replace(bins=bins, alpha_power=self.alpha_power if by_visits else None)
 
     def row(self) -> dict[str, Any]:
         return super().row() | {"bins": text_of_sizes(self.shape)}
@@ -81,7 +81,7 @@ class Tabular(TemporalDifference):
         return self.bins or ()
 
     def cost(self, task: Task) -> Cost:
-        seconds = 3e-8 + 1e-9 * task.facts.actions * self.estimate_count
+        seconds = 3e-8 + 1e-9 * task.loaded.actions * self.estimate_count
         if self.lambda_:
             seconds += 1e-7
         return Cost(seconds, self.bytes_for(task, math.prod(self.shape)))
@@ -112,5 +112,5 @@ def _default_bins(task: Task) -> list[int]:
     """Give each integer of a Box a bin of its own, and any other dimension the usual number."""
     return [
         math.floor(high - low) + 1 if dimension.whole else USUAL_BINS
-        for dimension, (low, high) in zip(task.facts.dimensions, task.ranges, strict=True)
+        for dimension, (low, high) in zip(task.loaded.dimensions, task.ranges, strict=True)
     ]

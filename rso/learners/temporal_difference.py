@@ -48,7 +48,7 @@ class TemporalDifference(ValueLearner):
     epsilon_min: Annotated[Share, OPT_IN] = 0.0
     """A floor under a decaying ε."""
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         assert operator
         task.check_that_it_is_bounded()
         if self.epsilon_min > self.epsilon:
@@ -74,8 +74,8 @@ class TemporalDifference(ValueLearner):
         if self.lambda_:
             reason = "with traces, each step updates many entries by a fraction"
             self.refuse_naming(operator, ["visits"], reason)
-        decaying = self if self.epsilon_decay < 1 else self.but(epsilon_min=0.0)
-        return ValueLearner.settled(decaying, task, operator)
+        decaying = self if self.epsilon_decay < 1 else self.replace(epsilon_min=0.0)
+        return ValueLearner.resolved(decaying, task, operator)
 
     @property
     def estimate_count(self) -> int:
@@ -91,7 +91,7 @@ class TemporalDifference(ValueLearner):
 
     def bytes_for(self, task: Task, rows: int) -> int:
         tables = 2 if self.lambda_ else self.estimate_count
-        return 8 * rows * task.facts.actions * tables
+        return 8 * rows * task.loaded.actions * tables
 
     def agent(
         self,
@@ -102,7 +102,7 @@ class TemporalDifference(ValueLearner):
         alpha_power: float | None = None,
     ) -> Agent:
         assert operator
-        actions, tilings = task.facts.actions, layout.offsets.shape[1]
+        actions, tilings = task.loaded.actions, layout.offsets.shape[1]
         entries = Entries(
             is_table=tilings == 1,
             counts_visits=bool(alpha_power) or operator.takes("visits"),
@@ -138,7 +138,7 @@ class TemporalDifference(ValueLearner):
             "transition": transition_fields(actions, lowest=min(0.0, self._initial_value)),
         }
         variant = Variant(
-            values_of=exploring.values_reader(task.facts),
+            values_of=exploring.values_reader(task.loaded),
             choose=choose,
             draw_beta=draw_beta,
             estimates=self._estimates(task),
@@ -151,7 +151,7 @@ class TemporalDifference(ValueLearner):
 
     def _estimates(self, task: Task) -> estimates.Estimates:
         if self.double:
-            return estimates.double(exploring.values_reader(task.facts))
+            return estimates.double(exploring.values_reader(task.loaded))
         return estimates.maxmin() if self.maxmin > 1 else estimates.single()
 
     def _first_weights(

@@ -29,14 +29,14 @@ class TileCoding(TemporalDifference):
     tiles: Bins = (8,)
     """A tile spans 1 / `tiles` of each range. One number, or one for each dimension as `8x16`."""
 
-    def settled(self, task: Task, operator: Operator | None) -> Self:
+    def resolved(self, task: Task, operator: Operator | None) -> Self:
         self.refuse_counting_updates()
         if self.initial_q == "first_reward":
             raise self.refuse("initial_q: first_reward", "it needs a table's entries")
-        coding = super().settled(task, operator)
-        coding = coding.but(
+        coding = super().resolved(task, operator)
+        coding = coding.replace(
             tiles=per_dimension(task, "tiles", self.tiles),
-            tilings=1 if task.facts.is_discrete else self.tilings,  # more would all be alike
+            tilings=1 if task.loaded.is_discrete else self.tilings,  # more would all be alike
         )
         if operator and coding.tilings > 1:
             reason = "a state has no entry of its own among overlapping tiles. Use q_learning."
@@ -51,7 +51,7 @@ class TileCoding(TemporalDifference):
         """Give each tiling's offset in tiles, by dimension and tiling."""
         strides = [
             0 if dimension.size else self._stride(index)
-            for index, dimension in enumerate(task.facts.dimensions)
+            for index, dimension in enumerate(task.loaded.dimensions)
         ]
         return np.outer(strides, np.arange(self.tilings)) % self.tilings / self.tilings
 
@@ -72,7 +72,7 @@ class TileCoding(TemporalDifference):
         return grid_of(task.ranges, self.tiles, self.shape(task)[1:])
 
     def cost(self, task: Task) -> Cost:
-        per_tiling = 2e-9 * (len(self.tiles) + task.facts.actions * self.estimate_count)
+        per_tiling = 2e-9 * (len(self.tiles) + task.loaded.actions * self.estimate_count)
         if self.lambda_:
             per_tiling += 3e-8
         weights = self.bytes_for(task, math.prod(self.shape(task)))

@@ -17,7 +17,7 @@ from rso.operators import rules
 from rso.operators.beta import Beta, BetaOrNumber
 from rso.operators.operator import Operator
 from rso.operators.transition import OPTIONAL, Transition
-from rso.usercode.activity import concerning
+from rso.usercode.activity import error_context
 from rso.usercode.functions import File, arguments_of, by_own_names, constants_of
 from rso.usercode.isolation import find
 from rso.usercode.plain_code import PlainCode
@@ -93,7 +93,7 @@ def load(target: str, folders: Sequence[str]) -> PlainCode:
     if target in BUILT_IN:
         return at_hand(BUILT_IN[target].function)
     file, name = target.rsplit(":", 1)
-    with concerning(f"operator {target}"):
+    with error_context(f"operator {target}"):
         return PlainCode.load(partial(_from_file, name), find(file, folders), folders)
 
 
@@ -134,7 +134,7 @@ def variations(
     """
     target, function = definition.target, code.values["function"]
     built_in = BUILT_IN.get(target) or BuiltIn(function)
-    with concerning(f"operator {target}"):
+    with error_context(f"operator {target}"):
         own = parameters_of(code)
         for key in definition.params:
             if as_word(key) not in map(as_word, own):

@@ -20,7 +20,7 @@ from rso.operators.operator import Operator
 from rso.operators.problems import Problem, families, value_iteration
 from rso.operators.transition import Transition
 from rso.operators.vetting import vet
-from rso.usercode.activity import blamed, concerning, patiently
+from rso.usercode.activity import error_context, with_timeout, wrapping_errors
 
 SWEEPS = 20_000
 TOLERANCE = 1e-6  # of the rewards' scale
@@ -130,7 +130,7 @@ def iterate(
     constants = Constants(params_of(operator)[0], beta, lowest, may_rest)
     stream = streams([seed], "theory")
     apply = partial(_apply, target_of(operator), draw_beta, constants, stream, problem, tables)
-    patiently(apply, seconds=600)
+    with_timeout(apply, seconds=600)
     q = tables[SWEEPS % 2]
     return q, tables.gaps if is_random else _gaps(q)
 
@@ -181,7 +181,7 @@ def check(operator: Operator) -> pd.DataFrame:
     if reason := why_it_cannot_be_checked(operator):
         raise Unsuited(f"operator {operator.target} cannot be checked exactly: {reason}")
     rows = []
-    with concerning(f"operator {operator.target}"), blamed():
+    with error_context(f"operator {operator.target}"), wrapping_errors():
         for name, variation in VARIATIONS.items():
             for family, problems in families().items():
                 found = pd.DataFrame(

@@ -16,7 +16,7 @@ from rso.errors import RsoError
 from rso.operators.calling import Target, params_of, target_of
 from rso.operators.operator import Operator
 from rso.operators.transition import Transition
-from rso.usercode.activity import concerning, patiently
+from rso.usercode.activity import error_context, with_timeout
 
 _MOST_ACTIONS_TRIED = 8
 _DISCOUNTS = (0.9, 0.0)
@@ -26,10 +26,10 @@ Bound = Callable[[Transition], Any]  # an operator with its parameters
 
 
 def vet(operator: Operator, actions: int) -> None:
-    with concerning(f"operator {operator.target}"):
+    with error_context(f"operator {operator.target}"):
         operator.code.check_that_it_repeats()
         transitions = list(_ordinary_transitions(operator, actions))
-        patiently(partial(_try_all, operator, _compile(operator, transitions[0]), transitions))
+        with_timeout(partial(_try_all, operator, _compile(operator, transitions[0]), transitions))
 
 
 def _ordinary_transitions(operator: Operator, actions: int) -> Iterator[Transition]:

@@ -12,7 +12,7 @@ from rso.learners.setting import Setting
 from rso.reports import style
 from rso.reports.labels import describe, telling_keys
 from rso.reports.study import Summarised
-from rso.store.trial_file import TRIALS, verified_table
+from rso.storage.trial_file import TRIALS, verified_table
 
 MAX_ROWS = 40
 PIXELS = 240

@@ -69,16 +69,16 @@ def write_next(
     next_seeds: str,
     search: Search,
     pairs: Sequence[tuple[int, int]],
-    terms: verdicts.Terms,
+    criteria: verdicts.Criteria,
     seeds: int,
 ) -> None:
     """Ask for so many `seeds` of the settings that can still win, in the open comparisons."""
     tried = Summarised(summary)
-    tuned = tuned_in(tried, search, terms.looks)
+    tuned = tuned_in(tried, search, criteria.looks)
     rows = tried.rows.loc[[each.entry[0].scored for each in tuned]]
     histories = [each.history() for each in tuned]
-    gains = [terms.gains(histories[ours], histories[theirs]) for ours, theirs in pairs]
-    due = terms.still_open([rows["method"].iloc[ours] for ours, _ in pairs], gains)
+    gains = [criteria.gains(histories[ours], histories[theirs]) for ours, theirs in pairs]
+    due = criteria.still_open([rows["method"].iloc[ours] for ours, _ in pairs], gains)
     sides = np.unique([pairs[index] for index in due]).tolist()
     asked = (f for side in sides for each in tuned[side].candidates_at(seeds) for f in each.folders)
     verdicts.write_seeds(tried, asked, seeds, next_seeds)

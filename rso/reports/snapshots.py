@@ -8,8 +8,8 @@ from rso.reports import curves, style
 from rso.reports.quick_look import write_table
 from rso.reports.study import Summarised
 from rso.statistics.estimates import half_width
-from rso.store import shelf
-from rso.store.trial import Trial
+from rso.storage import store
+from rso.storage.trial import Trial
 
 MEASURES = {
     "score": "",
@@ -20,7 +20,7 @@ MEASURES = {
 
 
 def _of_trial(trial: Trial) -> pd.DataFrame:
-    record = shelf.read(trial)[1]
+    record = store.read(trial)[1]
     taken = pd.DataFrame(record["snapshots"], dtype=float)
     taken["score"] = taken["length" if trial.setting.task.scored_by == "steps" else "return"]
     if record["diverged"]:

@@ -17,9 +17,9 @@ from rso.reports.quick_look import write_table
 from rso.reports.replays import OF_A_WINNER, winners
 from rso.reports.study import Summarised, read_table
 from rso.statistics.estimates import estimate
-from rso.store import shelf
-from rso.store.trial import Trial
-from rso.store.trial_file import numbers_in
+from rso.storage import store
+from rso.storage.trial import Trial
+from rso.storage.trial_file import numbers_in
 from rso.studies.grid import KEYS
 from rso.studies.search import task_of
 
@@ -46,7 +46,7 @@ class Reduced(NamedTuple):
 
 @lru_cache(maxsize=MAX_TRIALS)  # studies share trials, and each is read once
 def reduced(trial: Trial, scored_by: str) -> Reduced:
-    rows, record = shelf.read(trial)
+    rows, record = store.read(trial)
     episodes, trained = numbers_in(rows)
     scored, steps = episodes[scored_by].to_numpy(), episodes["steps"].to_numpy()
     snapshots, greedy = record.get("snapshots"), "length" if scored_by == "steps" else "return"
@@ -87,7 +87,9 @@ def keys_table(settings: list[Setting]) -> pd.DataFrame:
     at = _KEYS.index("beta") + 1
     changed = dict.fromkeys(name for each in settings for name in each.task.physics)
     rows = [
-        each.keys | own | {CONSTANT + name: each.task.facts.constants.get(name) for name in changed}
+        each.keys
+        | own
+        | {CONSTANT + name: each.task.loaded.constants.get(name) for name in changed}
         for each, own in zip(settings, params, strict=True)
     ]
     columns = [*_KEYS[:at], *names, *_KEYS[at:], *(CONSTANT + name for name in changed)]

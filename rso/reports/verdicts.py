@@ -33,7 +33,7 @@ COLUMNS += ["note", "method", "versus_method", "task_name", "setting", "task", "
 COLUMNS += ["versus_folder"]
 
 
-class Terms(NamedTuple):
+class Criteria(NamedTuple):
     """All that verdicts follow from, besides the scores."""
 
     looks: Sequence[int]
@@ -124,9 +124,11 @@ def overall(rows: pd.DataFrame, histories: Sequence[History], by: str = "method"
     return ranking.rename(columns={"margin": "margin_percent"}).reset_index(drop=True)
 
 
-def judged(study: Summarised, pairs: Pairs, terms: Terms) -> tuple[pd.DataFrame, pd.DataFrame]:
+def judged(
+    study: Summarised, pairs: Pairs, criteria: Criteria
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Give a study's verdicts, and its overall ones."""
-    return of_histories(study, pairs, terms.histories(study, pairs))
+    return of_histories(study, pairs, criteria.histories(study, pairs))
 
 
 def of_histories(
@@ -162,13 +164,13 @@ def write_seeds(study: Summarised, asked: Iterable[str], seeds: int, path: str) 
     write_table(study.rows[["setting", "folder"]].assign(seeds=counts), path, study.scale)
 
 
-def write_next(summary: str, next_seeds: str, pairs: Pairs, terms: Terms, seeds: int) -> None:
+def write_next(summary: str, next_seeds: str, pairs: Pairs, criteria: Criteria, seeds: int) -> None:
     study = Summarised(summary)
-    due = terms.still_open(_methods(study, pairs), terms.histories(study, pairs))
+    due = criteria.still_open(_methods(study, pairs), criteria.histories(study, pairs))
     write_seeds(study, (folder for index in due for folder in pairs[index]), seeds, next_seeds)
 
 
-def write(summary: str, verdicts: str, overall: str, pairs: Pairs, terms: Terms) -> None:
+def write(summary: str, verdicts: str, overall: str, pairs: Pairs, criteria: Criteria) -> None:
     study = Summarised(summary)
-    for rows, path in zip(judged(study, pairs, terms), (verdicts, overall), strict=True):
+    for rows, path in zip(judged(study, pairs, criteria), (verdicts, overall), strict=True):
         write_table(rows, path, study.scale)

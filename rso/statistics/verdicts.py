@@ -75,14 +75,14 @@ class Decision(NamedTuple):
     risks: np.ndarray  # of the interval to show
 
 
-def contrast(*terms: tuple[float, Runs], margin: float | None = None) -> Gain:
+def contrast(*criteria: tuple[float, Runs], margin: float | None = None) -> Gain:
     """Add up (weight, runs), on the seeds that all have. Our side has the positive weights."""
-    seeds = min(runs.scores.shape[-1] for _, runs in terms)
-    floor = np.fmin.reduce([runs.floor for _, runs in terms])
+    seeds = min(runs.scores.shape[-1] for _, runs in criteria)
+    floor = np.fmin.reduce([runs.floor for _, runs in criteria])
 
     def side(sign: int) -> tuple[np.ndarray, Numbers, Numbers]:
         total, fall, is_sound = np.zeros(seeds), 0.0, np.True_
-        for weight, runs in terms:
+        for weight, runs in criteria:
             if sign * weight > 0:
                 scores = runs.counting_failures_as(floor)[..., :seeds]
                 total = total + abs(weight) * scores

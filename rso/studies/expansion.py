@@ -142,14 +142,14 @@ class Expansion:
 
     def _task(self, keys: Keys, folders: Sequence[str]) -> Task:
         task = Task.of(_own(Task, keys))
-        return task.settled(self.environments.environment(task.request(folders)))
+        return task.resolved(self.environments.environment(task.request(folders)))
 
     def _setting(
         self, keys: Keys, task: Task, kind: type[Learner], operator: Operator | None
     ) -> Setting:
         """Make a setting. Those of studies and of follow-ups all pass through here."""
-        learner = kind.of(_own(kind, keys)).settled(task, operator)
-        budget = Budget.settled(_own(Budget, keys), kind.budget, self.config.scale)
+        learner = kind.of(_own(kind, keys)).resolved(task, operator)
+        budget = Budget.resolved(_own(Budget, keys), kind.budget, self.config.scale)
         return Setting(task, learner.fitted(task, budget, self.config.scale), operator, budget)
 
     def _methods(self, study: str, grid: Keys) -> Iterator[tuple[Operator | None, Keys]]:

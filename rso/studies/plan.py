@@ -13,14 +13,14 @@ from rso.learners.setting import Setting, folder_name
 from rso.operators.catalog import BUILT_IN
 from rso.operators.vetting import vet
 from rso.statistics.design import Search, Stage
-from rso.store.trial import Trial, code_of
+from rso.storage.trial import Trial, code_of
 from rso.studies.config import Config
 from rso.studies.expansion import Expansion
 from rso.studies.pairing import pairs
 from rso.studies.rounds import chosen_folders, seeds_after
 from rso.studies.search import Point, distinct, task_of
 from rso.studies.tuning import Choice, search_of
-from rso.usercode.activity import concerning
+from rso.usercode.activity import error_context
 
 
 @contextmanager
@@ -211,9 +211,9 @@ class Plan:
 
         `here` is for an environment in Python that may exist in this process alone.
         """
-        environment, operator = setting.task.facts, setting.operator
+        environment, operator = setting.task.loaded, setting.operator
         if environment not in self._vetted and not (here and environment.in_python):
-            with concerning(f"environment {environment.id}"):
+            with error_context(f"environment {environment.id}"):
                 environment.vet()
             self._vetted.add(environment)
         if operator and operator.target not in BUILT_IN:

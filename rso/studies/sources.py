@@ -11,7 +11,7 @@ def sources_of(settings: Iterable[Setting]) -> dict[str, str]:
     """Give each operator with what it uses in its file, and each environment's own files whole."""
     found = {}
     for setting in settings:
-        operator, environment = setting.operator, setting.task.facts
+        operator, environment = setting.operator, setting.task.loaded
         if operator and operator.code.path and operator.target not in found:
             found[operator.target] = _definition(operator.code.path, operator.function.__name__)
         for file in environment.files:

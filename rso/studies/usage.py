@@ -64,7 +64,7 @@ class Usage:
                 known = {name for s in settings if s.operator for name in s.operator.params}
                 _check_names(key, value, known, "operator")
             elif key == "physics":
-                known = {name for each in settings for name in each.task.facts.constants}
+                known = {name for each in settings for name in each.task.loaded.constants}
                 _check_names(key, value, known, "compiled environment")
             elif reason := _why_idle(key, (place, key, text) in self.used, learners):
                 shown = text_of_sizes(value) if isinstance(value, tuple) else value
@@ -73,7 +73,7 @@ class Usage:
 
 def _keeps(setting: Setting, key: str, value: Any) -> bool:
     if key == "bounds":
-        return not setting.task.facts.is_discrete
+        return not setting.task.loaded.is_discrete
     part = setting.task if key in setting.task.declared() else setting.learner
     if key not in part.declared():
         return False

@@ -18,7 +18,7 @@ running: list[str] = []
 
 
 @contextmanager
-def concerning(subject: str) -> Iterator[None]:
+def error_context(subject: str) -> Iterator[None]:
     """Name the subject while its code runs, and in any refusal."""
     running.append(subject)
     try:
@@ -32,7 +32,7 @@ def concerning(subject: str) -> Iterator[None]:
 
 
 @contextmanager
-def blamed(lead: str = "it raises") -> Iterator[None]:
+def wrapping_errors(lead: str = "it raises") -> Iterator[None]:
     """Turn whatever a user's code raises into one line, which points into their own file."""
     try:
         yield
@@ -44,7 +44,7 @@ def blamed(lead: str = "it raises") -> Iterator[None]:
         raise RsoError(f"{lead} {type(error).__name__}: {error}{place}") from error
 
 
-def patiently(work: Callable[[], T], seconds: float = TIMEOUT) -> T:
+def with_timeout(work: Callable[[], T], seconds: float = TIMEOUT) -> T:
     """Run compiled code, and give up after a while. It cannot be interrupted, hence the thread."""
     outcome: Future[T] = Future()
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from rso.errors import RsoError, suggestion
 from rso.keys import as_flag, as_number, as_whole, as_word
-from rso.usercode.activity import blamed
+from rso.usercode.activity import wrapping_errors
 from rso.usercode.isolation import USERS_FILE, Watch, isolated
 
 _NATIVE = {"numba", "numpy", "random", "math"}  # numba has its own versions of their functions
@@ -44,7 +44,7 @@ def run_file(path: str, folders: Sequence[str]) -> File:
     module.__file__ = path
     with isolated([str(Path(path).parent), *folders]) as watch:
         sys.modules[module.__name__] = module  # dataclasses look for it there
-        with blamed("the file does not load:"):
+        with wrapping_errors("the file does not load:"):
             exec(watch.run(path), vars(module))
     return File(vars(module), watch)
 

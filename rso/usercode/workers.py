@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from rso.errors import RsoError
-from rso.usercode.activity import blamed
+from rso.usercode.activity import wrapping_errors
 
 _START = "import sys; sys.path[:] = sys.argv[2:]; import rso.usercode.workers as w; w.serve()"
 
@@ -104,7 +104,7 @@ def _forked(task: Callable[[], Any], parent: Connection) -> Any:
 
 def _attempt(task: Callable[[], Any]) -> Any:
     try:
-        with blamed():
+        with wrapping_errors():
             return task()
     except RsoError as error:
         return error

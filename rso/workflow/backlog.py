@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rso.store import shelf
-from rso.store.lock import SCRATCH
-from rso.store.shelf import SHELF, Status
-from rso.store.trial import Trial
+from rso.storage import store
+from rso.storage.lock import SCRATCH
+from rso.storage.store import SUPERSEDED, Status
+from rso.storage.trial import Trial
 from rso.studies.plan import Plan
 from rso.workflow import cost
 
@@ -31,8 +31,8 @@ class Backlog:
     scratch: str = field(default_factory=lambda: f"{SCRATCH}/run{uuid.uuid4().hex[:8]}")
     packs: dict[str, list[Trial]] = field(default_factory=dict)  # by the file that ends each
     _status: dict[Trial, Status] = field(default_factory=dict)  # when this run first looked
-    _tags: dict[Trial, str] = field(default_factory=dict)
-    _on_shelf: dict[Trial, Path] = field(default_factory=dict)
+    _digests: dict[Trial, str] = field(default_factory=dict)
+    _set_aside: dict[Trial, Path] = field(default_factory=dict)
     _place: dict[Trial, int] = field(default_factory=dict)
     _pack_of: dict[Trial, str] = field(default_factory=dict)
     wanted: set[str] = field(default_factory=set)  # the studies that the targets need
@@ -61,30 +61,30 @@ class Backlog:
     def is_due(self, trial: Trial) -> bool:
         if trial not in self._status:
             status, path, record = (
-                (Status.MISSING, None, None) if self.redo else shelf.look_for(trial)
+                (Status.MISSING, None, None) if self.redo else store.look_for(trial)
             )
             if record is None:
                 self.plan.vet(trial.setting)
             else:
-                self._tags[trial] = shelf.tag_of(record)
-            if path and status is Status.SHELVED:
-                self._on_shelf[trial] = path
+                self._digests[trial] = store.digest_of(record)
+            if path and status is Status.SET_ASIDE:
+                self._set_aside[trial] = path
             self._status[trial] = status
-        return trial not in self._tags
+        return trial not in self._digests
 
-    def tag(self, trial: Trial) -> str:
+    def digest(self, trial: Trial) -> str:
         """A fingerprint of the trial's file, or nothing while it has none."""
         if self.is_due(trial):
-            record = shelf.look_for(trial)[2]
-            return shelf.tag_of(record) if record else ""
-        return self._tags[trial]
+            record = store.look_for(trial)[2]
+            return store.digest_of(record) if record else ""
+        return self._digests[trial]
 
     def bring_back(self) -> int:
-        """Fetch the trials that wait on the shelf, and tell how many there were."""
-        count = len(self._on_shelf)
-        while self._on_shelf:
-            trial, place = self._on_shelf.popitem()
-            shelf.bring_back(place, trial.path)
+        """Fetch the trials that were set aside, and tell how many there were."""
+        count = len(self._set_aside)
+        while self._set_aside:
+            trial, place = self._set_aside.popitem()
+            store.bring_back(place, trial.path)
         return count
 
     def place_in_line(self, trial: Trial) -> int:
@@ -110,7 +110,7 @@ class Backlog:
         later: set[Trial] = set()
         for study in self.wanted - self._known:
             later.update(self.plan.costliest_trials(study))
-        later = {t for t in later - self._status.keys() if self.redo or not shelf.is_finished(t)}
+        later = {t for t in later - self._status.keys() if self.redo or not store.is_finished(t)}
         if later:
             yield (
                 f"Depending on their scores, at most {len(later):,} more trials follow: "
@@ -129,8 +129,8 @@ class Backlog:
             text += f": {cost.in_words([trial for trial in trials if self.is_due(trial)])}."
         if superseded:
             text += " If the change is harmless, `rso adopt` keeps them."
-        if returning := counts[Status.SHELVED]:
-            text += f" {returning:,} come back from {SHELF}/, with nothing to compute."
+        if returning := counts[Status.SET_ASIDE]:
+            text += f" {returning:,} come back from {SUPERSEDED}/, with nothing to compute."
         return text
 
     def _packed(self, trials: list[Trial]) -> Iterator[list[Trial]]:

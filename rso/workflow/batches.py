@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from rso.errors import RsoError
 from rso.learners.trials import Result
-from rso.store.computing import compute
-from rso.store.trial import Trial
+from rso.storage.computing import compute
+from rso.storage.trial import Trial
 from rso.workflow import cost
 
 _WORTH_COMPILING = 3  # seconds of work; each width of lanes takes about that long to compile
@@ -43,11 +43,11 @@ class Siblings:
         for batch in batches(trials, cores):
             self._batch_of |= dict.fromkeys(batch, batch)
 
-    def eldest(self, trial: Trial) -> Trial:
+    def first_of_batch(self, trial: Trial) -> Trial:
         """Give the trial whose job computes this one. It may be the trial itself."""
         return self._batch_of.get(trial, [trial])[0]
 
     def result(self, trial: Trial) -> Result:
-        if self.eldest(trial) == trial:
+        if self.first_of_batch(trial) == trial:
             self._results.update(computed_together(self._batch_of.get(trial, ())))
         return self._results.pop(trial, None) or compute([trial])[0]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from rso.learners.setting import Setting
-from rso.store.trial import Trial
+from rso.storage.trial import Trial
 
 _BYTES_PER_EPISODE = 32
 _PROCESS_MEGABYTES = 1000
@@ -18,7 +18,7 @@ def seconds(trials: Iterable[Trial], shortest: bool = False) -> float:
     total = 0.0
     for setting, count in Counter(trial.setting for trial in trials).items():
         length = min(
-            (shortest and setting.task.facts.shortest_episode) or math.inf, setting.task.limit
+            (shortest and setting.task.loaded.shortest_episode) or math.inf, setting.task.limit
         )
         total += count * setting.budget.steps(length) * setting.seconds_per_step
     return total

@@ -22,7 +22,7 @@ from snakemake.utils import update_config
 
 from rso.errors import RsoError
 from rso.project import check_rules
-from rso.store import lock
+from rso.storage import lock
 from rso.studies.layers import Layer
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
@@ -37,7 +37,7 @@ _DEFAULT_CONFIGS = ("config/config.yaml", *STUDY_FILES)
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def exit_on_error() -> Iterator[None]:
     """Stop with the message alone. Snakemake would wrap it in a traceback."""
     try:
         yield
@@ -60,7 +60,7 @@ def caller(do: Callable[[Callable[[], None]], None] = operator.call) -> Callable
     return call
 
 
-@refusing()
+@exit_on_error()
 def attach(workflow: Any, config: dict[str, Any]) -> Run:
     """Hook a run into Snakemake. `config` is the Snakefile's own, which a `module` replaces."""
     rules = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
@@ -102,13 +102,15 @@ def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path
 
 
 def _options(workflow: Any) -> Options:
-    leads, dag = workflow.is_main_process, workflow.dag_settings
+    is_main_process, dag = workflow.is_main_process, workflow.dag_settings
     profile = workflow.global_resources.get("trials_per_job")
     execution = workflow.execution_settings
-    on_threads = leads and workflow.local_exec and execution and execution.use_threads
+    on_threads = is_main_process and workflow.local_exec and execution and execution.use_threads
     return Options(
-        leads,
-        acts=leads and bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch),
+        is_main_process,
+        runs_jobs=is_main_process
+        and bool(workflow.executor_plugin)
+        and not (workflow.dryrun or workflow.touch),
         redo=dag.forceall or not {"trial", "pack"}.isdisjoint(dag.forcerun),
         on_cluster=workflow.non_local_exec,
         threads=min(workflow.resource_settings.cores or 1, os.cpu_count() or 1)
@@ -127,10 +129,10 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
 
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
-            if run.options.acts or not Path(".snakemake").exists():
-                with refusing():
+            if run.options.runs_jobs or not Path(".snakemake").exists():
+                with exit_on_error():
                     lock.check_writable()
-            if run.options.acts:
+            if run.options.runs_jobs:
                 _tune_scheduler(self.workflow)
                 run.begin()
             defaults = (shipped(name, run.snakefile_folder) for name in _DEFAULT_CONFIGS)
@@ -146,12 +148,12 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             await super().init(*arguments, **keywords)
 
         async def update_needrun(self, create_inventory: bool = False) -> None:
-            with refusing():
+            with exit_on_error():
                 backlog = run.backlog  # which waits for other runs, before any file is judged
                 for job in self.jobs:
                     if self._is_undecided(job) and (own := ours(job)) and run.is_outdated(own):
                         self.forcefiles.update(job.output)
-                if run.options.acts and backlog.bring_back():
+                if run.options.runs_jobs and backlog.bring_back():
                     self.workflow.iocache.clear()
             await super().update_needrun(create_inventory)
             for job in self.jobs:
@@ -162,7 +164,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             """If the job is a study's summary, note that it is up to date with today's files."""
             study = job.wildcards.get("study")
             if (
-                run.options.acts
+                run.options.runs_jobs
                 and f"results/studies/{study}/summary.csv" in job.output
                 and ours(job)
             ):
@@ -180,7 +182,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
         async def update_checkpoint_dependencies(self, jobs: Any = None) -> bool:
             updated = await checkpoints.resolve(self, jobs)
             is_first_plan = jobs is None
-            if is_first_plan and (run.options.acts or self.workflow.dryrun):
+            if is_first_plan and (run.options.runs_jobs or self.workflow.dryrun):
                 for note in run.backlog.notes():
                     logger.info(note, extra={"quietness": Quietness.PROGRESS})
             return updated
@@ -190,7 +192,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
                 await super().check_output_mtime(job, expanded_output)
 
         def register_running(self, jobs: Any) -> None:
-            if run.options.acts:
+            if run.options.runs_jobs:
                 for own in filter(None, map(ours, jobs)):
                     run.before(own)
                     if own.is_trial and run.options.on_cluster:

@@ -10,10 +10,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from rso.errors import RsoError
-from rso.store import shelf
-from rso.store.computing import compute
-from rso.store.lock import SCRATCH
-from rso.store.trial import Trial
+from rso.storage import store
+from rso.storage.computing import compute
+from rso.storage.lock import SCRATCH
+from rso.storage.trial import Trial
 from rso.usercode.fingerprint import digest
 from rso.workflow.batches import Siblings, batches, computed_together
 
@@ -37,7 +37,7 @@ def run_trial(trial: Trial, siblings: Siblings) -> None:
     """Compute and store a trial. A job on another node takes it as the main process planned it."""
     if _handed_over(trial.path).exists():
         trial = pickle.loads(_handed_over(trial.path).read_bytes())
-    shelf.save(trial, siblings.result(trial))
+    store.save(trial, siblings.result(trial))
 
 
 def hand_over(trial: Trial) -> None:
@@ -53,11 +53,11 @@ def _handed_over(path: str) -> Path:
 def run_pack(trials: Sequence[Trial], done: str) -> None:
     """Run a pack's trials, except those that an earlier attempt finished."""
     failures = []
-    for batch in batches([trial for trial in trials if not shelf.is_finished(trial)]):
+    for batch in batches([trial for trial in trials if not store.is_finished(trial)]):
         results = computed_together(batch)
         for trial in batch:
             try:
-                shelf.save(trial, results.get(trial) or compute([trial])[0])
+                store.save(trial, results.get(trial) or compute([trial])[0])
             except RsoError as error:  # the pack's other trials are still worth having
                 failures.append(str(error))
     if failures:
@@ -79,5 +79,5 @@ def wait_for(trials: Sequence[Trial], seconds: float) -> None:
     """Wait for trials' files, as a shared filesystem can be slow to show what a node wrote."""
     deadline = time.monotonic() + seconds
     for trial in trials:
-        while not shelf.is_finished(trial) and time.monotonic() < deadline:
+        while not store.is_finished(trial) and time.monotonic() < deadline:
             time.sleep(1)

@@ -10,13 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from rso.store import lock, shelf
-from rso.store.trial import Trial
-from rso.store.trial_file import TRIALS
+from rso.storage import lock, store
+from rso.storage.trial import Trial
+from rso.storage.trial_file import TRIALS
 from rso.studies.config import Config
 from rso.studies.plan import Plan
 from rso.workflow import jobs, receipts
-from rso.workflow.analyst import Analyst
+from rso.workflow.analysis_process import AnalysisProcess
 from rso.workflow.backlog import Backlog
 from rso.workflow.batches import Siblings
 from rso.workflow.config_files import shipped
@@ -27,8 +27,8 @@ PACKED_ON_A_CLUSTER = 200
 class Options(NamedTuple):
     """What the command line and the profiles ask for."""
 
-    leads: bool  # this is the process that plans, and no job of its
-    acts: bool  # it will run jobs, unlike a dry run or a report
+    is_main_process: bool  # this is the process that plans, and no job of its
+    runs_jobs: bool  # it will run jobs, unlike a dry run or a report
     redo: bool
     on_cluster: bool
     threads: int  # how many jobs can compute at once in this process; 0 if they get their own
@@ -62,7 +62,7 @@ class Run:
     say: Callable[[str], None]
     snakefile_folder: Path
     siblings: Siblings = field(default_factory=Siblings)
-    analyst: Analyst = field(default_factory=Analyst)
+    analysis_process: AnalysisProcess = field(default_factory=AnalysisProcess)
     _inputs_at_start: dict[str, list[str]] = field(default_factory=dict)
     _packs_started: set[str] = field(default_factory=set)
 
@@ -80,7 +80,7 @@ class Run:
         usual = PACKED_ON_A_CLUSTER if options.on_cluster else 1
         trials_per_job = self.config.trials_per_job or options.trials_per_job or usual
         backlog = Backlog(self.plan, trials_per_job, options.redo, self.say, self._group)
-        if options.acts:
+        if options.runs_jobs:
             lock.take_turn(self.say)
             atexit.register(shutil.rmtree, Path(backlog.scratch).absolute(), ignore_errors=True)
         return backlog
@@ -101,7 +101,7 @@ class Run:
         own = self.config.studies[study]
         if own.versus:  # whose pairs may be refused, before any trial runs
             (self.plan.pairs_of_entries if own.is_tuned else self.plan.pairs)(study)
-        return self.backlog.files_for(study, look) if self.options.leads else []
+        return self.backlog.files_for(study, look) if self.options.is_main_process else []
 
     def finished(self, study: str, look: int | None = None) -> list[list[Trial]]:
         """A study's trials, once their jobs have ended."""
@@ -109,23 +109,27 @@ class Run:
         if self.options.on_cluster:
             jobs.wait_for([trial for group in groups for trial in group], self.options.latency)
         for group in groups:
-            shelf.tidy(group[0])
+            store.tidy(group[0])
         return groups
 
-    def eldest_sibling(self, folder: str, seed: str) -> list[str]:
+    def computed_by(self, folder: str, seed: str) -> list[str]:
         """The trial whose job computes this one too, if there is one."""
         trial = self.plan.trial(folder, seed)
-        return [eldest.path] if (eldest := self.siblings.eldest(trial)) != trial else []
+        return (
+            [first_of_batch.path]
+            if (first_of_batch := self.siblings.first_of_batch(trial)) != trial
+            else []
+        )
 
     def priority(self, folder: str, seed: str) -> int:
         """First write what is computed. Then go study by study, so that drawing overlaps."""
-        if self.eldest_sibling(folder, seed) or not self.options.leads:
+        if self.computed_by(folder, seed) or not self.options.is_main_process:
             return 0
         return -1 - self.backlog.place_in_line(self.plan.trial(folder, seed))
 
     def pack(self, run: str, number: str) -> list[Trial]:
         done = f"{lock.SCRATCH}/{run}/{number}.done"
-        return self.backlog.packs[done] if self.options.leads else jobs.read_pack(done)
+        return self.backlog.packs[done] if self.options.is_main_process else jobs.read_pack(done)
 
     def is_outdated(self, job: Job) -> bool:
         if job.is_trial:
@@ -138,19 +142,19 @@ class Run:
     def begin(self) -> None:
         """Before any job is planned, while this process is small and cheap to fork."""
         if self.options.threads > 1:
-            self.analyst.start()
+            self.analysis_process.start()
 
     def before(self, job: Job) -> None:
         """Snakemake is about to delete the job's outputs."""
         first = job.outputs[0]
         if job.is_trial:
-            shelf.set_aside(first)
+            store.set_aside(first)
         elif not job.is_pack:
             self._inputs_at_start[first] = _contents(job)
         elif first not in self._packs_started:  # a retry keeps what the first attempt finished
             self._packs_started.add(first)
             for trial in self.backlog.packs[first]:
-                shelf.set_aside(trial.path)
+                store.set_aside(trial.path)
             jobs.write_pack(self.backlog.packs[first], first)
 
     def after(self, job: Job) -> None:
@@ -163,7 +167,7 @@ class Run:
         study, look = job.params.get("trials_of"), int(job.wildcards.get("look", 0))
         for group in self.plan.trials(str(study), look or None) if study else ():
             setting = group[0].setting
-            recipe += [json.dumps([setting.keys, group[0].code]), *map(self.backlog.tag, group)]
+            recipe += [json.dumps([setting.keys, group[0].code]), *map(self.backlog.digest, group)]
         return recipe
 
 

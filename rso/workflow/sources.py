@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from rso.learners.setting import Setting
-from rso.store.lock import SCRATCH
+from rso.storage.lock import SCRATCH
 from rso.usercode.fingerprint import as_it_is, is_current
 from rso.usercode.isolation import shown
 
@@ -30,7 +30,7 @@ class Sources:
         self._noted.add(study)
         sources = dict(self._shared)
         for setting in settings:
-            if isinstance(files := setting.task.facts.files, Mapping):
+            if isinstance(files := setting.task.loaded.files, Mapping):
                 sources |= files
             if setting.operator:
                 sources |= setting.operator.code.files

@@ -13,7 +13,7 @@ from rso.reports.labels import is_plain_mountain_car, method_of
 from rso.reports.looks import looks_of
 from rso.reports.summary import Presentation
 from rso.reports.supplement import Origin
-from rso.reports.verdicts import Terms
+from rso.reports.verdicts import Criteria
 from rso.statistics.design import Stage
 from rso.studies.config import Config, Step, Study
 from rso.studies.plan import Plan
@@ -110,8 +110,8 @@ class StudyRules:
 
     # Verdicts
 
-    def terms(self, study: str) -> Terms:
-        return Terms(self.config.looks(study), self.study(study).margin)
+    def criteria(self, study: str) -> Criteria:
+        return Criteria(self.config.looks(study), self.study(study).margin)
 
     def versus(self, study: str) -> str:
         if not (versus := self.study(study).versus):
@@ -127,7 +127,7 @@ class StudyRules:
         if int(look) >= len(rounds):
             raise RsoError(f"studies.{study} has no round after round {look}")
         about = {"function": own.seed_giver.function, "versus": own.versus, **self.tuning(study)}
-        return about | {"terms": self.terms(study), "seeds": rounds[int(look)]}
+        return about | {"criteria": self.criteria(study), "seeds": rounds[int(look)]}
 
     def compared(self, study: str) -> dict[str, Any]:
         """Give what a look compares. It follows from the settings, which its summary holds."""

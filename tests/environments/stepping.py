@@ -14,7 +14,7 @@ class Stepper:
     def __init__(self, setting, seed=0):
         task, self.world = setting.task, setting.task.build([seed])
         self.lanes = lanes_of(
-            1, shared_fields(len(task.ranges), task.facts.actions), self.world.fields
+            1, shared_fields(len(task.ranges), task.loaded.actions), self.world.fields
         )
         self.parts = [name for name in self.world.fields if name.startswith("state")]
 

@@ -28,7 +28,7 @@ def vetted(tmp_path):
     def vet_environment(text, **keys):
         (tmp_path / "mine.py").write_text(text)
         found = setting(environment=str(tmp_path / "mine.py"), **keys)
-        found.task.facts.vet()
+        found.task.loaded.vet()
         return found
 
     return vet_environment

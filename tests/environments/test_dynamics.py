@@ -36,8 +36,8 @@ PHYSICS = {
 
 
 def on_gymnasium(chosen):
-    facts = from_gymnasium(chosen.task.request([]), lambda task: task(), chosen.task.facts)
-    return replace(chosen, task=chosen.task.but(facts=facts))
+    loaded = from_gymnasium(chosen.task.request([]), lambda task: task(), chosen.task.loaded)
+    return replace(chosen, task=chosen.task.replace(loaded=loaded))
 
 
 @pytest.mark.parametrize("name", RANGES)
@@ -85,7 +85,7 @@ def test_steps_agree(name, changed):
 )
 def test_a_learning_trial_gives_the_same_episodes(keys):
     chosen = setting(test_episodes=20, **keys)
-    assert not chosen.task.facts.in_python
+    assert not chosen.task.loaded.in_python
     ours, theirs = (run(each, [3])[0].episodes for each in (chosen, on_gymnasium(chosen)))
     assert (ours["truncated"] == 0).sum() > 10  # it reaches the goal, or the pole falls
     assert ours.tobytes() == theirs.tobytes()

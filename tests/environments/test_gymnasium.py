@@ -13,7 +13,7 @@ from rso.environments import probe
 from rso.environments.making import Blueprint
 from rso.environments.spaces import actions_of
 from rso.errors import RsoError
-from rso.store.trial import Trial
+from rso.storage.trial import Trial
 from rso.workflow import cost
 from tests.helpers import setting, settings
 
@@ -274,4 +274,4 @@ def test_a_wrapped_lake_is_not_played_from_the_bare_lakes_table():
         return gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda r: 2 * r)
 
     found = settings(environment=["FrozenLake-v1", registered(doubled)])
-    assert [each.task.facts.in_python for each in found] == [False, True]
+    assert [each.task.loaded.in_python for each in found] == [False, True]

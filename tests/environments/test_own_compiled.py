@@ -118,5 +118,5 @@ def test_annotations_may_name_what_only_a_type_checker_imports(tmp_path):
     header = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
     text = CHAIN.replace("(state, action):", "(state: State, action, n: int = 1) -> Outcome:")
     (tmp_path / "mine.py").write_text(header + text)
-    (constant,) = setting(environment=str(tmp_path / "mine.py")).task.facts.constants.values()
+    (constant,) = setting(environment=str(tmp_path / "mine.py")).task.loaded.constants.values()
     assert type(constant) is int

@@ -13,7 +13,7 @@ import pytest
 
 from rso.errors import RsoError
 from rso.leaderboard import board, entries, page
-from rso.reports.verdicts import Terms
+from rso.reports.verdicts import Criteria
 from rso.studies.layers import Layer
 from rso.workflow.config_files import default_layer, plan_of
 from tests.reports import made_up
@@ -52,9 +52,16 @@ def built(gain, names=None, scale=1.0, draw=False):
         for each in set(variations.values())
     ).to_csv("exact.csv", index=False)
     files = [final / "summary.csv"], [search / "summary.csv"]
-    terms = {final.name: Terms([80])}
+    criteria = {final.name: Criteria([80])}
     board.write(
-        *files, ["exact.csv"], "board.csv", "order.csv", "bellman", terms, variations, names or {}
+        *files,
+        ["exact.csv"],
+        "board.csv",
+        "order.csv",
+        "bellman",
+        criteria,
+        variations,
+        names or {},
     )
     outputs = ("page.html", "b.png", "b.pdf", "b.tex", "order.csv", "questions.csv", "words.json")
     with pytest.MonkeyPatch.context() as patch:

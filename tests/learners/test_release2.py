@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from rso.learners.trials import run
-from rso.store.trial_file import rows_of, table_bytes
+from rso.storage.trial_file import rows_of, table_bytes
 from tests.helpers import ROOT, setting
 
 CHECKSUMS = yaml.safe_load((ROOT / "tests/data/release2/checksums.yaml").read_text())

@@ -155,7 +155,7 @@ def test_work_that_never_returns_is_given_up():
     import threading
 
     with pytest.raises(RsoError, match="endless"):
-        activity.patiently(threading.Event().wait, seconds=0.01)
+        activity.with_timeout(threading.Event().wait, seconds=0.01)
 
 
 def test_values_that_overflow_count_as_diverged():

@@ -9,7 +9,7 @@ import numpy as np
 from rso.reports import replays, summary, verdicts
 from rso.reports.learning_curve import AXES, curves_of
 from rso.reports.study import Summarised
-from rso.store.trial import Trial
+from rso.storage.trial import Trial
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 from rso.studies.plan import Plan
@@ -61,6 +61,6 @@ def replayed(root, plan, name, score, **options):
     with chdir(root):
         study = summarised(folder, plan.settings(name), score, tuned=tuned, **options)
         study.verdicts, study.overall = verdicts.judged(
-            study, plan.pairs(name), verdicts.Terms(looks)
+            study, plan.pairs(name), verdicts.Criteria(looks)
         )
     return study

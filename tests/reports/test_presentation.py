@@ -33,7 +33,7 @@ def made_up(tmp_path):
         study = summarised(tmp_path / "s", plan.candidates("s"), score, **options or {})
         study.plan = plan
         if "versus" in keys:
-            judged = verdicts.judged(study, plan.pairs("s"), verdicts.Terms([60]))
+            judged = verdicts.judged(study, plan.pairs("s"), verdicts.Criteria([60]))
             study.verdicts, study.overall = judged
         return study
 
@@ -129,7 +129,7 @@ def test_comparisons_follow_the_rule_of_the_verdicts(made_up, seeds, verdict):
     study = made_up(rso_by(-20), {"seeds": seeds, "whole": True, "versus": "bellman"})
     pairs = read_table(study.folder / "comparisons.csv")
     judged = verdicts.judged(
-        study, [study.summary["folder"][::-1].tolist()], verdicts.Terms([seeds])
+        study, [study.summary["folder"][::-1].tolist()], verdicts.Criteria([seeds])
     )
     ends = pairs[["verdict", "family_ci_low", "family_ci_high"]].iloc[0].tolist()
     assert ends == pytest.approx([verdict, *judged[0].loc[0, ["ci_low", "ci_high"]]])

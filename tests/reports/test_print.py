@@ -162,7 +162,7 @@ def test_the_gain_is_drawn_against_a_constant_of_the_task(tmp_path, sign):
 
     study = summarised(tmp_path, plan.candidates("s"), score)
     assert study.summary["task_name"][0] == "Acrobot-v1, dt = 0.2"
-    rows = gains.table(study, verdicts.judged(study, plan.pairs("s"), verdicts.Terms([60]))[0])
+    rows = gains.table(study, verdicts.judged(study, plan.pairs("s"), verdicts.Criteria([60]))[0])
     assert rows.set_index("value")["gain_percent"].to_dict() == pytest.approx(
         {0.2: sign * 5, 0.1: sign * 10, 0.05: sign * 20}
     )

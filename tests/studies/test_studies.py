@@ -173,7 +173,7 @@ def test_lunar_lander_without_box2d_says_how_to_get_it(monkeypatch):
 
 def test_an_environment_that_departs_from_its_table_runs_on_gymnasium():
     taxis = settings(environment="Taxi-v4", environment_kwargs=[{}, {"fickle_passenger": True}])
-    assert [taxi.task.facts.in_python for taxi in taxis] == [False, True]
+    assert [taxi.task.loaded.in_python for taxi in taxis] == [False, True]
 
 
 SHIPPED = yaml.safe_load((ROOT / "config/config.yaml").read_text())

@@ -11,7 +11,7 @@ import pytest
 
 from rso.errors import RsoError
 from rso.operators import catalog
-from rso.store.trial import Trial
+from rso.storage.trial import Trial
 from rso.usercode import fingerprint, packages, plain_code
 from rso.usercode.functions import run_file
 from tests.helpers import setting, settings
@@ -240,7 +240,7 @@ def test_all_of_rso_that_runs_a_trial_is_covered_and_nothing_that_only_lists_or_
     read, of_module = set(), fingerprint._of_module
     monkeypatch.setattr(fingerprint, "_of_module", lambda name: read.add(name) or of_module(name))
     for each in settings(environment=["CartPole-v1", "Taxi-v4", "Blackjack-v1"]):
-        names = (type(part).__module__ for part in (each.learner, each.task.facts))
+        names = (type(part).__module__ for part in (each.learner, each.task.loaded))
         fingerprint.of_modules.__wrapped__("rso.learners.trials", *names)
     compiled = {f"rso.compiled.{name}" for name in ("kernels", "lanes", "plain", "randomness")}
     running = ["learners.loop", "learners.linear", "learners.exploring", "operators.draws"]

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from rso.errors import RsoError
-from rso.store import shelf
-from rso.store.computing import compute
-from rso.store.trial import Trial
+from rso.storage import store
+from rso.storage.computing import compute
+from rso.storage.trial import Trial
 from rso.workflow.batches import batches
 from rso.workflow.jobs import run_pack
 from tests.helpers import jobs, setting
@@ -60,4 +60,4 @@ def test_a_pack_with_one_bad_seed_stores_the_others(folder, monkeypatch):
     assert 0 < len(good) < 4
     with pytest.raises(RsoError, match="it gave the observation 3"):
         run_pack(trials, "done")
-    assert list(filter(shelf.is_finished, trials)) == good
+    assert list(filter(store.is_finished, trials)) == good

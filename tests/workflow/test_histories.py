@@ -15,7 +15,7 @@ import yaml
 
 from rso.api.loading import BuiltStudy
 from rso.storage import verified
-from rso.store.trial_file import record_of
+from rso.storage.trial_file import record_of
 from tests import warm
 from tests.helpers import ROOT, Folder, jobs
 
@@ -168,7 +168,7 @@ def kill_at(count):
 
 
 def stored(folder):
-    """The episodes of every trial file, in use or on the shelf, with the code that made them."""
+    """The episodes of every trial file, in use or set aside, with the code that made them."""
     places = ["results/trials/*/*/*/seed*.csv", "results/superseded/**/*.csv"]
     records = (record_of(path) for place in places for path in folder.path.glob(place))
     return {(each["code"], each["seed"], each["crc32"]) for each in records if each}

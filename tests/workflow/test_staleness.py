@@ -12,7 +12,7 @@ from functools import partial
 import pytest
 
 from rso.errors import RsoError
-from rso.store.lock import take_turn
+from rso.storage.lock import take_turn
 from tests.cluster import wait_until
 from tests.helpers import PACKED, SIGNATURE, Folder, jobs
 

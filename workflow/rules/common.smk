@@ -9,16 +9,16 @@ process.prepare()
 from rso.leaderboard import entries
 from rso.papers.replication.published import Published
 from rso.papers.tutorial.trajectory import read_episodes
-from rso.workflow.internals import attach, caller, refusing
+from rso.workflow.internals import attach, caller, exit_on_error
 from rso.workflow.study_rules import StudyRules
 
 RUN = attach(workflow, config)
 STUDY = StudyRules(RUN, workflow.overwrite_configfiles, workflow.config_settings.config)
 
 # `compute` runs a function on the job's thread. `analyse` hands it to a second process, which
-# does one thing at a time, so a rule that uses it must ask for `analysts=1`.
-compute, analyse = caller(), caller(RUN.analyst.do)
-workflow.register_resource("analysts", 1)
+# does one thing at a time, so a rule that uses it must ask for `analysis_processes=1`.
+compute, analyse = caller(), caller(RUN.analysis_process.do)
+workflow.register_resource("analysis_processes", 1)
 
 
 def summaries(*studies):
@@ -39,7 +39,7 @@ def figure(stem, category, caption=None):
 
 def by_wildcards(function):
     """An input or params function. If it refuses, the run ends with its message alone."""
-    return refusing()(lambda wildcards: function(**wildcards))
+    return exit_on_error()(lambda wildcards: function(**wildcards))
 
 
 def data_file(name, read):
@@ -62,7 +62,7 @@ def of_the_board(name):
     )
 
 
-@refusing()
+@exit_on_error()
 def unfinished_trials(wildcards):
     """What a study's trials of a round wait for. Without one in the path, those of its summary."""
     study, look = wildcards.study, int(wildcards.get("look", 0)) or None

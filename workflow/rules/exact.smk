@@ -9,7 +9,7 @@ rule yardsticks:
     priority: 2  # while the first trials wait for the compiler
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.yardsticks:write", log, output)
 
@@ -36,7 +36,7 @@ rule orchard:
         "logs/orchard.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         alpha=by_wildcards(lambda: RUN.config.orchard.alpha),
         gamma=by_wildcards(lambda: RUN.config.orchard.gamma),

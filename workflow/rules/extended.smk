@@ -41,7 +41,7 @@ rule question:
         name="|".join(QUESTIONS),
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         looks=by_wildcards(lambda name: RUN.config.looks("open_claims") if name == "claims" else []),
     run:
@@ -59,7 +59,7 @@ rule tuned:
         "logs/tuned.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.extended.tuning:write_winners", log, input, output)
 
@@ -76,6 +76,6 @@ rule extended_report:
         "logs/extended.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.extended.answer:write_report", log, input, output)

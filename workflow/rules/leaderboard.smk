@@ -32,11 +32,11 @@ rule leaderboard_table:
         "logs/leaderboard_table.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         versus=by_wildcards(lambda: entries.versus(RUN.config)),
-        terms=by_wildcards(
-            lambda: {name: STUDY.terms(name) for name in entries.searches(RUN.config)}
+        criteria=by_wildcards(
+            lambda: {name: STUDY.criteria(name) for name in entries.searches(RUN.config)}
         ),
         names=by_wildcards(lambda: RUN.config.names),
     run:
@@ -66,7 +66,7 @@ rule leaderboard:
         "logs/leaderboard.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         background=by_wildcards(lambda: entries.background(RUN.plan)),
     run:

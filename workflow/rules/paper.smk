@@ -21,7 +21,7 @@ rule figure:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.curves:write", log, input, output)
 
@@ -40,7 +40,7 @@ rule table:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.replication.tables:write", log, input, output, wildcards)
 
@@ -56,7 +56,7 @@ rule claims:
         "logs/claims.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.replication.judging:write", log, input, output)
 
@@ -70,7 +70,7 @@ rule claims_figure:
         "logs/claims_figure.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.replication.answer:write_picture", log, input, output)
 
@@ -85,7 +85,7 @@ rule latex:
         "logs/latex.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.replication.latex:write", log, input, output)
 
@@ -104,6 +104,6 @@ rule paper_report:
         "logs/report.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.papers.replication.report:write", log, input, output)

@@ -21,7 +21,7 @@ rule summarise:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         trials_of="{study}",
         shown=by_wildcards(STUDY.presentation),
@@ -43,7 +43,7 @@ checkpoint choose:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         chooser=by_wildcards(STUDY.chooser),
     run:
@@ -63,7 +63,7 @@ rule curves:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.curves:write", log, input, output)
 
@@ -79,7 +79,7 @@ rule curves_by_steps:
         "logs/studies/{study}/curves_by_steps.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.curves:write", log, input, output, against="steps")
 
@@ -95,7 +95,7 @@ rule snapshots:
         "logs/studies/{study}/snapshots.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         trials = RUN.finished(wildcards.study)
         analyse("rso.reports.snapshots:write", log, input, output, trials=trials)
@@ -111,7 +111,7 @@ rule planes:
         "logs/studies/{study}/planes.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse(
             "rso.reports.planes:write",

@@ -19,7 +19,7 @@ rule sutton_barto:
         "logs/sutton_barto.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         trials = {study: RUN.plan.trials(study) for study in BOOK}
         analyse("rso.papers.sutton_barto.report:write", log, input, output, trials=trials)

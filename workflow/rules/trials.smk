@@ -6,7 +6,7 @@ from rso.workflow import cost
 rule trial:
     """One (operator, hyperparameters, seed)."""
     input:
-        by_wildcards(RUN.eldest_sibling),
+        by_wildcards(RUN.computed_by),
     output:
         "results/trials/{folder}/seed{seed,[0-9]+}.csv",
     log:

@@ -12,7 +12,7 @@ rule scores_so_far:
         "logs/studies/{study}/scores{look}.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         trials_of="{study}",
         shown=by_wildcards(STUDY.presentation),
@@ -35,11 +35,11 @@ checkpoint look:
         "logs/studies/{study}/look{look}.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         look=by_wildcards(STUDY.look),
     run:
-        arguments = {name: params.look[name] for name in ("terms", "seeds")}
+        arguments = {name: params.look[name] for name in ("criteria", "seeds")}
         arguments |= STUDY.compared(wildcards.study)
         analyse(params.look["function"], log, input, output, **arguments)
 
@@ -58,7 +58,7 @@ rule replay:
     priority: 1
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         tuning=by_wildcards(STUDY.tuning),
         looks=by_wildcards(lambda study: RUN.config.looks(study)),
@@ -81,14 +81,14 @@ rule verdicts:
         "logs/studies/{study}/verdicts.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         versus=by_wildcards(STUDY.versus),
-        terms=by_wildcards(STUDY.terms),
+        criteria=by_wildcards(STUDY.criteria),
     run:
         pairs = RUN.plan.pairs(wildcards.study)
         analyse(
-            "rso.reports.verdicts:write", log, input, output, pairs=pairs, terms=params.terms
+            "rso.reports.verdicts:write", log, input, output, pairs=pairs, criteria=params.criteria
         )
 
 
@@ -102,7 +102,7 @@ rule effects:
         "logs/studies/{study}/effects.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.effects:write", log, input, output)
 
@@ -118,7 +118,7 @@ rule study_table:
         "logs/studies/{study}/study_table.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.table:write", log, input, output)
 
@@ -135,7 +135,7 @@ rule supplement:
         "logs/studies/{study}/supplement.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         origin=by_wildcards(STUDY.origin),
     run:
@@ -154,7 +154,7 @@ rule gains:
         "logs/studies/{study}/gains.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.gains:write", log, input, output)
 
@@ -172,7 +172,7 @@ rule aggregate:
         "logs/studies/{study}/aggregate.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         references=by_wildcards(lambda study: RUN.config.reference_scores),
     run:
@@ -190,7 +190,7 @@ rule sensitivity:
         "logs/studies/{study}/sensitivity.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.sensitivity:write", log, input, output)
 
@@ -204,7 +204,7 @@ rule tuning:
         "logs/studies/{study}/tuning.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     run:
         analyse("rso.reports.tuning:write", log, input, output)
 
@@ -229,7 +229,7 @@ rule study_report:
         "logs/studies/{study}/report.log",
     localrule: True
     resources:
-        analysts=1,
+        analysis_processes=1,
     params:
         tuning=by_wildcards(STUDY.tuning),
         origin=by_wildcards(STUDY.origin),

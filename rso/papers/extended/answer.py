@@ -37,7 +37,7 @@ def against_bellman(study: Summarised) -> tuple[pd.DataFrame, pd.DataFrame]:
         (row.folder, str(study.find(operator="bellman", task=row.task)))
         for row in others.itertuples()
     ]
-    return verdicts.judged(study, pairs, verdicts.Terms([study.summary["trials"].min()]))
+    return verdicts.judged(study, pairs, verdicts.Criteria([study.summary["trials"].min()]))
 
 
 def write(

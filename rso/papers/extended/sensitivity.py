@@ -64,12 +64,12 @@ def _coarseness(pairs: dict[int, tuple[Runs, Runs]]) -> Iterator[str]:
     if len(pairs) < 2:
         return
     weights = np.polyfit(-np.log2(list(pairs)), np.eye(len(pairs)), 1)[0]
-    terms = [
+    criteria = [
         term
         for weight, (rso, bellman) in zip(weights, pairs.values(), strict=True)
         for term in ((weight, rso), (-weight, bellman))
     ]
-    (slope,) = judge_once([contrast(*terms, margin=0)])
+    (slope,) = judge_once([contrast(*criteria, margin=0)])
     trend = {BETTER: "grows", WORSE: "shrinks"}.get(slope.verdict, "shows no clear trend")
     yield (
         f"As the grid gets coarser, from {max(pairs)} bins to {min(pairs)}, RSO's gain {trend}: it "

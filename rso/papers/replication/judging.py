@@ -10,7 +10,7 @@ from rso.papers.replication.contrasts import ABOVE, AGREES, BELOW, Claim, Contra
 from rso.papers.replication.published import AGREEMENT, Published, agreement
 from rso.reports.quick_look import write_table
 from rso.reports.study import Summarised, by_name
-from rso.reports.verdicts import Terms, write_seeds
+from rso.reports.verdicts import Criteria, write_seeds
 from rso.statistics.estimates import estimate
 from rso.statistics.verdicts import (
     UNDECIDED,
@@ -40,24 +40,24 @@ def _sample(
     sum_of: Contrast, studies: Studies, paper: Published, looks: Sequence[int], margin: float
 ) -> Sample | None:
     """Measure a contrast, unless a setting is missing or is smaller than a published score's."""
-    terms = []
-    for term in sum_of.terms:
+    criteria = []
+    for term in sum_of.criteria:
         if not (study := studies.get(term.study)):
             return None
         folder = paper.folder(study, paper.defaults[0], operator=term.operator, **term.changes)
         if not folder or (sum_of.published and not paper.is_full_size(study, folder)):
             return None
-        terms.append((term, study, folder))
-    reached = min(study.rows.at[folder, "trials"] for _, study, folder in terms)
+        criteria.append((term, study, folder))
+    reached = min(study.rows.at[folder, "trials"] for _, study, folder in criteria)
     history = []
     for seeds in [look for look in looks if look <= reached] or [reached]:
-        runs = [(t.weight, study.runs(folder, t.measure, seeds)) for t, study, folder in terms]
+        runs = [(t.weight, study.runs(folder, t.measure, seeds)) for t, study, folder in criteria]
         if sum_of.published:
             trials = paper.defaults[0]["trials"]
             history.append(gain_over_published(runs[0][1], -sum_of.published, trials, margin))
         else:
             history.append(contrast(*runs, margin=margin))
-    return Sample(history, [folder for *_, folder in terms])
+    return Sample(history, [folder for *_, folder in criteria])
 
 
 def judged(
@@ -134,7 +134,9 @@ def write(summaries: list[str], published: str, table: str) -> None:
     write_table(judged(studies, Published(published))[0], table, studies["defaults"].scale)
 
 
-def write_next(summary: str, published: str, next_seeds: str, terms: Terms, seeds: int) -> None:
+def write_next(
+    summary: str, published: str, next_seeds: str, criteria: Criteria, seeds: int
+) -> None:
     study = Summarised(summary)
-    asked = judged(in_one(study), Published(published), terms.looks)[1]
+    asked = judged(in_one(study), Published(published), criteria.looks)[1]
     write_seeds(study, asked, seeds, next_seeds)

@@ -15,9 +15,9 @@ from rso.reports.pages import render
 from rso.reports.pages.exhibit import Exhibit
 from rso.reports.quick_look import write_table
 from rso.reports.study import by_name
-from rso.store import shelf
-from rso.store.trial import Trial
-from rso.store.trial_file import numbers_in
+from rso.storage import store
+from rso.storage.trial import Trial
+from rso.storage.trial_file import numbers_in
 
 _MEASURES = {
     "cliff": "Cliff: return while it first learns",
@@ -95,7 +95,7 @@ def answer(compared: pd.DataFrame, scale: float) -> str:
 
 def _training(trials: list[Trial]) -> Iterator[pd.DataFrame]:
     for trial in trials:
-        episodes, trained = numbers_in(shelf.read(trial)[0])
+        episodes, trained = numbers_in(store.read(trial)[0])
         yield episodes[:trained]
 
 

@@ -9,7 +9,7 @@ import pytest
 from rso.compiled.identity import _Description
 from rso.learners.batch import Batch
 from rso.operators import calling, transition
-from rso.store import computation
+from rso.storage import computation
 from rso.usercode.isolation import PACKAGE
 from tests.helpers import TINY, setting
 
@@ -100,7 +100,7 @@ def test_every_function_that_a_trial_runs_or_compiles_is_covered(keys):
     list(compiled.of(tuple(functions), set()))
     ran |= {function.__code__ for function in compiled._functions}
 
-    modules = (type(part).__module__ for part in (chosen.learner, chosen.task.facts))
+    modules = (type(part).__module__ for part in (chosen.learner, chosen.task.loaded))
     covered = {(each.module, each.name) for each in computation.definitions(*modules)}
     uncovered = set()
     for code in ran:

@@ -9,7 +9,7 @@ import yaml
 
 from rso.learners.trials import run
 from rso.storage import verified
-from rso.store.trial_file import rows_of
+from rso.storage.trial_file import rows_of
 from tests.helpers import ROOT, Folder, jobs, setting
 
 DATA = ROOT / "tests/data/release1"

@@ -15,7 +15,7 @@ from multiprocessing.util import Finalize
 from rso.errors import RsoError
 
 
-class Analyst:
+class AnalysisProcess:
     """It lasts for the whole run, so that it reads each trial and imports each library once."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 import rso
 from rso.storage import verified
-from rso.store.trial_file import verified_table
+from rso.storage.trial_file import verified_table
 from tests.helpers import ROOT, Folder, jobs
 
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rso.store import shelf
-from rso.store.shelf import SHELF
-from rso.store.trial import Trial
-from rso.store.trial_file import TRIALS, table_path
+from rso.storage import store
+from rso.storage.store import SUPERSEDED
+from rso.storage.trial import Trial
+from rso.storage.trial_file import TRIALS, table_path
 
 STUDIES = "results/studies"
 
-_PATTERNS = {TRIALS: "*/*/*/seed[0-9]*.csv", SHELF: "*/*/*/seed*/*.csv"}
+_PATTERNS = {TRIALS: "*/*/*/seed[0-9]*.csv", SUPERSEDED: "*/*/*/seed*/*.csv"}
 
 
 class Spare(NamedTuple):
@@ -32,7 +32,7 @@ class Spare(NamedTuple):
 
     def delete(self) -> None:
         """Delete the file and its table, and then the folders that this empties."""
-        shelf.remove(self.path)
+        store.remove(self.path)
         with suppress(OSError):
             for folder in self.path.parents[:-2]:
                 folder.rmdir()
@@ -46,7 +46,7 @@ def files_of_built_studies() -> dict[str, set[Path]]:
         codes = {row["folder"]: row["code"] for row in _rows(scores.with_name("summary.csv"))}
         for row in _rows(scores):
             path = f"{TRIALS}/{row['folder']}/seed{row['seed']}.csv"
-            found[study].update(shelf.made_by(codes.get(row["folder"]), path))
+            found[study].update(store.made_by(codes.get(row["folder"]), path))
     return found
 
 
@@ -70,9 +70,9 @@ def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -
     stored = {folder.lower() for folder in folder_of.values()}
     needed = [trial for trial in needed if trial.folder.lower() in stored]
     wanted = {Path(trial.path) for trial in needed}
-    in_use = {shelf.look_for(trial)[1] for trial in needed}
+    in_use = {store.look_for(trial)[1] for trial in needed}
     for path, folder in folder_of.items():
         environment = folder.partition("/")[0]
         if path not in in_use and environment.lower() not in spared_environments:
-            is_superseded = path in wanted or path.is_relative_to(SHELF)
+            is_superseded = path in wanted or path.is_relative_to(SUPERSEDED)
             yield Spare(folder, "superseded" if is_superseded else "in no study", path)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rso.errors import RsoError
-from rso.store.trial_file import PARTIAL, TRIALS
+from rso.storage.trial_file import PARTIAL, TRIALS
 
 SCRATCH = ".snakemake/rso"
 

@@ -8,8 +8,8 @@ from functools import partial
 from rso.errors import RsoError
 from rso.learners import trials
 from rso.learners.trials import Result
-from rso.store.trial import Trial, code_of
-from rso.usercode.activity import blamed, concerning
+from rso.storage.trial import Trial, code_of
+from rso.usercode.activity import error_context, wrapping_errors
 from rso.usercode.workers import in_a_fresh_process
 
 SECONDS_BETWEEN_REPORTS = 20
@@ -20,8 +20,8 @@ def compute(wanted: Sequence[Trial]) -> list[Result]:
     setting = wanted[0].setting
     siblings = f" (with {len(wanted) - 1} more)" if len(wanted) > 1 else ""
     name = f"{setting.culprits}, seed {wanted[0].seed}{siblings}"
-    with concerning(name), blamed():
-        if not setting.task.facts.in_python:
+    with error_context(name), wrapping_errors():
+        if not setting.task.loaded.in_python:
             return _run(wanted, name)
         prepare = partial(trials.compile_for, setting)
         tasks = (partial(_run, [trial], name) for trial in wanted)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from rso.errors import RsoError
 from rso.learners.setting import Setting
 from rso.learners.trials import Result
-from rso.store import shelf, trial_file
-from rso.store.computing import compute
-from rso.store.edits import edited_since, pieces_of
-from rso.store.shelf import SHELF, Status
-from rso.store.trial import Trial
-from rso.store.trial_file import TRIALS, Record, record_of, table_path
+from rso.storage import store, trial_file
+from rso.storage.computing import compute
+from rso.storage.edits import edited_since, pieces_of
+from rso.storage.store import SUPERSEDED, Status
+from rso.storage.trial import Trial
+from rso.storage.trial_file import TRIALS, Record, record_of, table_path
 
 SAMPLE = 3  # seeds of each setting
 
@@ -55,7 +55,7 @@ def survey(setting: Setting) -> Survey:
     superseded = []
     versions: dict[str, Version] = defaultdict(Version)
     for trial in _stored_trials(setting):
-        status, _, today = shelf.look_for(trial)
+        status, _, today = store.look_for(trial)
         if status is Status.SUPERSEDED:
             superseded.append(trial)
         for path, record in _earlier_files(trial):
@@ -129,13 +129,13 @@ def _harmful_edits(surveys: Sequence[Survey]) -> dict[str, Setting]:
 
 def _stored_trials(setting: Setting) -> Iterable[Trial]:
     """Give a trial for every seed that has a file, whether or not a study asks for it now."""
-    places = [p for root in (TRIALS, SHELF) for p in Path(root, setting.folder).glob("seed*")]
+    places = [p for root in (TRIALS, SUPERSEDED) for p in Path(root, setting.folder).glob("seed*")]
     numbers = {place.stem.removeprefix("seed") for place in places}
     return (Trial.of(setting, seed) for seed in sorted(map(int, filter(str.isdigit, numbers))))
 
 
 def _earlier_files(trial: Trial) -> Iterator[tuple[Path, Record]]:
-    for path in [Path(trial.path), *shelf.shelved(trial.path)]:
+    for path in [Path(trial.path), *store.superseded_files(trial.path)]:
         record = record_of(path)
         if record and trial.has_setting_of(record) and not trial.is_described_by(record):
             yield path, record
@@ -176,5 +176,5 @@ def _take_over(trial: Trial, version: Version) -> None:
         table = table_path(path).read_bytes()
     content = trial_file.sealed(rows, record | {"adopted": [*record["adopted"], note]}, table)
     if path != Path(trial.path):
-        shelf.bring_back(path, trial.path)
+        store.bring_back(path, trial.path)
     trial_file.staged(content).replace(trial.path)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Self
 
 from rso.learners.setting import Setting
-from rso.store import computation
-from rso.store.trial_file import TRIALS, Record
+from rso.storage import computation
+from rso.storage.trial_file import TRIALS, Record
 from rso.usercode import fingerprint
 
 
@@ -29,7 +29,7 @@ class Trial:
     @property
     def files(self) -> list[str]:
         """The users' files that were run or read to load its operator and environment."""
-        operator, environment = self.setting.operator, self.setting.task.facts
+        operator, environment = self.setting.operator, self.setting.task.loaded
         return sorted({*(operator.code.files if operator else ()), *environment.files})
 
     def has_setting_of(self, record: Record) -> bool:
@@ -47,12 +47,12 @@ class Trial:
 def code_of(setting: Setting) -> str:
     """Fingerprint the code behind a setting: rso's own, its environment's and its operator's."""
     operator = setting.operator.code.fingerprint if setting.operator else ""
-    return _joined(own_code_of(setting), setting.task.facts.fingerprint, operator)
+    return _joined(own_code_of(setting), setting.task.loaded.fingerprint, operator)
 
 
 def own_code_of(setting: Setting) -> str:
     """Fingerprint the part of rso that computes a setting's trials."""
-    parts = setting.learner, setting.task.facts
+    parts = setting.learner, setting.task.loaded
     return computation.fingerprint(*(type(part).__module__ for part in parts))
 
 

@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 
 from rso.errors import RsoError
-from rso.workflow.analyst import Analyst
+from rso.workflow.analysis_process import AnalysisProcess
 
 SLEEPER = """
 import functools, time
-from rso.workflow.analyst import Analyst
-analyst = Analyst()
-analyst.start()
+from rso.workflow.analysis_process import AnalysisProcess
+process = AnalysisProcess()
+process.start()
 print("started", flush=True)
-analyst.do(functools.partial(time.sleep, 600))
+process.do(functools.partial(time.sleep, 600))
 """
 
 
@@ -27,17 +27,17 @@ def note_the_process(path):
 
 
 def test_it_works_elsewhere_once_started_and_outlives_a_failure(tmp_path):
-    analyst, note = Analyst(), tmp_path / "pid"
-    analyst.do(partial(note_the_process, note))
+    analysis_process, note = AnalysisProcess(), tmp_path / "pid"
+    analysis_process.do(partial(note_the_process, note))
     assert int(note.read_text()) == os.getpid()
-    analyst.start()
+    analysis_process.start()
     with pytest.raises(RsoError, match="ValueError: invalid literal"):
-        analyst.do(partial(int, "x"))
-    analyst.do(partial(note_the_process, note))
+        analysis_process.do(partial(int, "x"))
+    analysis_process.do(partial(note_the_process, note))
     other = int(note.read_text())
     assert other != os.getpid()
     with pytest.raises(RsoError, match="was ended"):
-        analyst.do(partial(os.kill, other, signal.SIGKILL))
+        analysis_process.do(partial(os.kill, other, signal.SIGKILL))
 
 
 def test_it_ends_with_a_run_that_is_killed():

@@ -6,14 +6,14 @@ Trials that have lost the same piece were reached by the same edit.
 from collections.abc import Mapping
 
 from rso.learners.setting import Setting
-from rso.store.trial import code_of
-from rso.store.trial_file import Record
+from rso.storage.trial import code_of
+from rso.storage.trial_file import Record
 from rso.usercode.fingerprint import digest, is_current
 
 
 def pieces_of(setting: Setting) -> list[str]:
     """Fingerprint each piece of a setting's code, as finely as it is known."""
-    environment, operator = setting.task.facts, setting.operator
+    environment, operator = setting.task.loaded, setting.operator
     pieces = {digest([environment.id, environment.fingerprint])}
     if isinstance(environment.files, Mapping):
         pieces.update(map(digest, environment.files.items()))

@@ -14,18 +14,18 @@ from pathlib import Path
 
 from rso.errors import RsoError
 from rso.learners.trials import Result
-from rso.store import trial_file
-from rso.store.edits import pieces_of
-from rso.store.trial import Trial
-from rso.store.trial_file import TRIALS, Record, record_of, staged, table_path
+from rso.storage import trial_file
+from rso.storage.edits import pieces_of
+from rso.storage.trial import Trial
+from rso.storage.trial_file import TRIALS, Record, record_of, staged, table_path
 from rso.usercode.fingerprint import digest, versions_of
 
-SHELF = "results/superseded"
+SUPERSEDED = "results/superseded"
 
 
 class Status(Enum):
     FINISHED = auto()
-    SHELVED = auto()  # finished, but set aside since
+    SET_ASIDE = auto()  # finished, but set aside since
     SUPERSEDED = auto()  # there is a result, but of other code
     MISSING = auto()
 
@@ -37,10 +37,10 @@ def look_for(trial: Trial) -> tuple[Status, Path | None, Record | None]:
         if trial.is_described_by(record):
             return Status.FINISHED, Path(trial.path), record
         status = Status.SUPERSEDED
-    for path in shelved(trial.path):
+    for path in superseded_files(trial.path):
         if record := record_of(path):
             if trial.is_described_by(record):
-                return Status.SHELVED, path, record
+                return Status.SET_ASIDE, path, record
             status = Status.SUPERSEDED
     return status, None, None
 
@@ -50,14 +50,14 @@ def is_finished(trial: Trial) -> bool:
     return record is not None and trial.is_described_by(record)
 
 
-def shelved(path: str | Path, root: Path = Path()) -> list[Path]:
+def superseded_files(path: str | Path, root: Path = Path()) -> list[Path]:
     """List the files that were once at this path."""
     return sorted((root / _superseded_folder(path)).glob("*.csv"))
 
 
 def made_by(code: str | None, path: str, root: Path = Path()) -> Iterator[Path]:
     """Find the files, at a trial's path or once there, that this code made. None is any code."""
-    for file in [root / path, *shelved(path, root)]:
+    for file in [root / path, *superseded_files(path, root)]:
         if record := record_of(file):
             codes = [version["code"] for version in (record, *record["adopted"])]
             if code is None or code in codes:
@@ -82,7 +82,7 @@ def save(trial: Trial, result: Result) -> None:
         "pieces": pieces_of(trial.setting),
         "files": trial.files,
         "read_later": result.read_later,
-        "versions": {**trial_file.versions(), **trial.setting.task.facts.libraries, **packages},
+        "versions": {**trial_file.versions(), **trial.setting.task.loaded.libraries, **packages},
         "diverged": result.diverged,
         "value_bias": result.value_bias,
     }
@@ -141,13 +141,13 @@ def _put(path: str, file: Path, table: Path | None) -> None:
 
 
 def _superseded_folder(path: str | Path) -> Path:
-    return Path(SHELF + str(path).removeprefix(TRIALS).removesuffix(".csv"))
+    return Path(SUPERSEDED + str(path).removeprefix(TRIALS).removesuffix(".csv"))
 
 
 def _superseded_path(path: str | Path, record: Record) -> Path:
-    return _superseded_folder(path) / f"{record['code']}-{tag_of(record)[:8]}.csv"
+    return _superseded_folder(path) / f"{record['code']}-{digest_of(record)[:8]}.csv"
 
 
-def tag_of(record: Record) -> str:
+def digest_of(record: Record) -> str:
     """Fingerprint a trial file's whole content."""
     return digest([json.dumps(record)])
