@@ -209,7 +209,7 @@ def returns() -> Iterator[str]:
 
 
 def zoo() -> Iterator[str]:
-    yield "| RL Zoo's settings | Its one run | Our seeds 0 to 9, best first | Median | CPU s a trial |"
+    yield "| RL Zoo's settings | Its one run | Our ten seeds, best first | Median | CPU s a trial |"
     yield "|---|---|---|---|---|"
     for environment, (keys, published) in ZOO.items():
         setting = _dqn("bellman", environment, test_episodes=100, **keys)
@@ -220,7 +220,8 @@ def zoo() -> Iterator[str]:
         ]
         seconds = (time.process_time() - started) / len(returns)
         ours = ", ".join(f"{each:.0f}" for each in sorted(returns, reverse=True))
-        yield f"| {environment} | {published:g} | {ours} | {np.median(returns):.0f} | {seconds:.0f} |"
+        median = np.median(returns)
+        yield f"| {environment} | {published:g} | {ours} | {median:.0f} | {seconds:.0f} |"
 
 
 def second_opinion() -> Iterator[str]:

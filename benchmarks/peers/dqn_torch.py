@@ -2,7 +2,7 @@
 # requires-python = ">=3.11"
 # dependencies = ["numpy", "torch>=2.2"]
 # ///
-"""PyTorch's updates from given weights on given places in a replay buffer, in float32 and in float64."""
+"""PyTorch's updates from given weights on given places in a buffer, in float32 and float64."""
 
 import copy
 import json

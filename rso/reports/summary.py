@@ -1,5 +1,6 @@
 """Reduce a study's trial files to its scores, summary, learning curves and comparisons."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import pandas as pd
 
 from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting
+from rso.reports.blindness import blind_spots, dimensions_in_words
 from rso.reports.labels import CONSTANT, labels, method_of
 from rso.reports.learning_curve import AXES, Curve, band, curves_of
 from rso.reports.looks import Look, looks_of
@@ -31,7 +33,7 @@ _KEYS.insert(_KEYS.index("operator") + 1, "target")
 _OTHER_COLUMNS = {"better", "sd", "ci_low", "ci_high", "trials", "diverged", "seed", "quick_look"}
 _OTHER_COLUMNS |= {"beta_mean", "beta_sd", "beta_breach", "area_ci_low", "area_ci_high"}
 _OTHER_COLUMNS |= {"setting", "folder", "task", "code", "made_with", "method", "task_name"}
-_OTHER_COLUMNS |= {"environment_name", *Look._fields}
+_OTHER_COLUMNS |= {"environment_name", "blind", *Look._fields}
 TAKEN = {*_KEYS, *MEASURES, *_OTHER_COLUMNS, *OF_A_WINNER}  # no parameter's column may be so called
 
 
@@ -42,6 +44,7 @@ class Reduced(NamedTuple):
     diverged: bool
     curves: dict[str, Curve]
     made_with: str
+    blind: Sequence[int]  # the dimensions whose values differed, but looked alike to the learner
 
 
 @lru_cache(maxsize=MAX_TRIALS)  # studies share trials, and each is read once
@@ -69,9 +72,8 @@ def reduced(trial: Trial, scored_by: str) -> Reduced:
         measures, scored = dict.fromkeys(MEASURES, np.nan), scored * np.nan
     measures["untrained"] = first if np.isfinite(first) else np.nan
     made_with = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
-    return Reduced(
-        measures, record["diverged"], curves_of(scored[:whole], steps[:whole]), made_with
-    )
+    curves = curves_of(scored[:whole], steps[:whole])
+    return Reduced(measures, record["diverged"], curves, made_with, record.get("blind", ()))
 
 
 def keys_table(settings: list[Setting]) -> pd.DataFrame:
@@ -118,6 +120,8 @@ def write(
 ) -> None:
     """Write a study's tables. `trials` has a list for each setting, and `curves` a path by axis."""
     table = write_scores(trials, shown, summary, scores, replays)
+    for warning in blind_spots(table):
+        print(warning, file=sys.stderr)
     found = [_reduced_all(group) for group in trials]
     for axis in AXES:
         bands = [
@@ -147,7 +151,8 @@ def write_scores(
         made_with = "; ".join(sorted({each.made_with for each in found}))
         task = task_of(setting, shown.budgets)
         origin = {"task": task, "code": group[0].code, "made_with": made_with}
-        rows.append(_row(setting, own) | ids | origin)
+        blind = sorted({dimension for each in found for dimension in each.blind})
+        rows.append(_row(setting, own) | {"blind": dimensions_in_words(blind)} | ids | origin)
     table = keys.join(pd.DataFrame(rows)).join(name_columns(keys, shown.names, shown.budgets))
     methods = [method_of(row) for row in keys.to_dict("records")]
     looks = shown.looks or looks_of({method: method.split()[0] for method in methods})

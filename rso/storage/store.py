@@ -86,6 +86,10 @@ def save(trial: Trial, result: Result) -> None:
         "diverged": result.diverged,
         "value_bias": result.value_bias,
     }
+    if result.snapshots:
+        record["snapshots"] = result.snapshots
+    if result.blind:
+        record["blind"] = result.blind
     table = None if result.table is None else trial_file.table_bytes(result.table)
     content = trial_file.sealed(trial_file.rows_of(result.episodes, result.trained), record, table)
     _put(trial.path, staged(content), staged(table) if table else None)

@@ -115,11 +115,8 @@ class Run:
     def computed_by(self, folder: str, seed: str) -> list[str]:
         """The trial whose job computes this one too, if there is one."""
         trial = self.plan.trial(folder, seed)
-        return (
-            [first_of_batch.path]
-            if (first_of_batch := self.siblings.first_of_batch(trial)) != trial
-            else []
-        )
+        first = self.siblings.first_of_batch(trial)
+        return [] if first == trial else [first.path]
 
     def priority(self, folder: str, seed: str) -> int:
         """First write what is computed. Then go study by study, so that drawing overlaps."""

@@ -37,7 +37,7 @@ def test_adopt_keeps_what_replays_alike_and_refuses_the_rest(built):
     built.write("ops.py", original)
     assert "trial" not in jobs(built.mine())
     built.write("ops.py", BODY.format("one", "0.0") + BODY.format("two", "0.25 * 2"))
-    assert "Kept 4 trials" in built.rso("adopt")  # from the superseded, beside a version that differs
+    assert "Kept 4 trials" in built.rso("adopt")  # set aside, beside a version that differs
 
 
 RARE = """

@@ -88,7 +88,12 @@ rule verdicts:
     run:
         pairs = RUN.plan.pairs(wildcards.study)
         analyse(
-            "rso.reports.verdicts:write", log, input, output, pairs=pairs, criteria=params.criteria
+            "rso.reports.verdicts:write",
+            log,
+            input,
+            output,
+            pairs=pairs,
+            criteria=params.criteria,
         )
 
 

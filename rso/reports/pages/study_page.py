@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rso.reports import supplement, tuning
+from rso.reports.blindness import blind_spots
 from rso.reports.pages import render, study_answer, study_tables
 from rso.reports.study import Summarised, read_table
 from rso.reports.wording import range_of
@@ -32,6 +33,7 @@ def notes(contents: Contents) -> list[str]:
     study, effort = contents.study, tuning.table(contents.search)
     chosen = study.summary if study.is_tuned else contents.chosen
     return [
+        *blind_spots(study.summary),
         *study_answer.how_it_was_tuned(study, effort, contents.stages, contents.one_setting),
         *study_answer.unfairness(study, effort),
         *(study_answer.ties(chosen) if "tied" in chosen else ()),
