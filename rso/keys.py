@@ -52,7 +52,7 @@ def as_word(value: Any) -> str:
 
 
 def as_name(value: Any) -> str:
-    """A name that is safe in any path, command, page or table."""
+    """Read a name, which must be safe in any path, command, page or table."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name := str(value).strip()):
         raise ValueError("a name is up to 64 letters, digits, _ and -, and starts with no _ or -")
     return name
@@ -73,7 +73,7 @@ class _AnyCase:
 
 
 def text_of(number: float) -> str:
-    """The shortest text that reads back as this number."""
+    """Write the shortest text that reads back as this number."""
     return repr(float(number)).removesuffix(".0")
 
 
@@ -189,7 +189,7 @@ class Part(BaseModel):
     """One part of a setting. Each field is a config key, with its default and its meaning.
 
     In a resolved part, None marks a key that does not apply. A field with `exclude` is no key,
-    but something that was found out while settling.
+    but something that was found out while resolving.
     """
 
     model_config = ConfigDict(
@@ -199,14 +199,14 @@ class Part(BaseModel):
     @classmethod
     @cache
     def declared(cls) -> dict[str, FieldInfo]:
-        """Its keys, the most particular first. The field `lambda_` is the key `lambda`."""
+        """List its keys, a subclass's first. The field `lambda_` is the key `lambda`."""
         names = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
         fields = {name: cls.model_fields[name] for name in names if name in cls.model_fields}
         return {name.removesuffix("_"): f for name, f in fields.items() if not f.exclude}
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """From values that the config has validated."""
+        """Make the part from values that the config has validated."""
         return cls.model_construct(**{cls._field(key): value for key, value in given.items()})
 
     @classmethod
@@ -217,11 +217,11 @@ class Part(BaseModel):
         return self.model_copy(update=changes)
 
     def row(self) -> dict[str, Any]:
-        """Its keys as plain values, for a table."""
+        """Give its keys as plain values, for a table."""
         return {key: getattr(self, self._field(key)) for key in self.declared()}
 
     def identity(self) -> dict[str, Any]:
-        """The keys that tell its trials from all others."""
+        """Give the keys that tell its trials from all others."""
         declared = self.declared()
         return {
             key: value
@@ -232,7 +232,7 @@ class Part(BaseModel):
 
 
 def explain(error: ValidationError) -> str:
-    """One line for each fault, with its key and value."""
+    """Word each fault in one line, with its key and value."""
     lines = []
     for fault in error.errors():
         key = ".".join(part for part in fault["loc"] if isinstance(part, str) and part != "[key]")
@@ -244,7 +244,7 @@ def explain(error: ValidationError) -> str:
 
 
 def text_of_mapping(mapping: Mapping[Any, Any]) -> str:
-    """JSON, unless that would hide a difference, as between the keys 0 and "0"."""
+    """Write a mapping as JSON, unless that would hide a difference, as between 0 and "0"."""
     with suppress(TypeError):
         if json.loads(text := json.dumps(mapping, sort_keys=True)) == mapping:
             return text

@@ -126,7 +126,7 @@ def _identify(operator: Any, folders: list[str]) -> tuple[Any, Any, PlainCode | 
     if callable(operator):
         target = f"notebook.py:{getattr(operator, '__name__', '').strip('<>')}"
         with error_context(f"operator {operator}"):
-            return "mine", target, catalog.at_hand(operator)
+            return "mine", target, catalog.of_function(operator)
     if ":" in str(operator):
         target = validate({"operators": {"mine": operator}}).operators["mine"].target
         return "mine", target, catalog.load(target, folders)

@@ -82,7 +82,7 @@ class _Visit:
 
 
 class Remote(NamedTuple):
-    """Compiled code cannot hold a Python object, so it holds the object's key in `_visits`."""
+    """A visit, as compiled code holds it: by its key in `_visits`, as it can hold no object."""
 
     key: int
     observation: np.ndarray

@@ -55,19 +55,19 @@ def _readable(mapping: Mapping[str, Any]) -> str:
 
 class Task(Part):
     environment: Annotated[str, AfterValidator(_plain_id)] = "MountainCar-v0"
-    """A gymnasium id, `module:Name-v0` for your own, or `file.py` for one that runs compiled."""
+    """A gymnasium id, `module:Name-v0` for one of your own, or `file.py` for a compiled one."""
     environment_kwargs: Arguments = {}
     """Keyword arguments for `gymnasium.make`."""
     reset_options: Arguments = {}
-    """Passed to every `reset`, as its `options`."""
+    """The `options` that are passed to every `reset`."""
     physics: Arguments = {}
     """Constants of compiled dynamics, such as `{force: 0.0012}`. Each value can be a list."""
     actions: Annotated[Count, Field(ge=2)] | None = None
-    """Cuts a Box of continuous actions into this many levels in each dimension."""
+    """For continuous actions, the number of levels that each dimension is cut into."""
     max_steps: Count | None = None
-    """The time limit of an episode: the environment's own, or 1,000 if it has none."""
+    """The most steps in an episode. By default the environment's own limit, or else 1,000."""
     bounds: Annotated[list[Bounds] | None, UNSWEPT] = None
-    """`[low, high]` for each dimension of the observation, or `null` to keep its own. Not swept."""
+    """The range of each dimension of the observation: `[low, high]`, or `null` to keep its own."""
     reward_noise: Annotated[Spread, OPT_IN] = 0.0
     """The standard deviation of Gaussian noise on the reward that the learner feels."""
     sticky_actions: Annotated[Share, OPT_IN] = 0.0
@@ -75,7 +75,7 @@ class Task(Part):
     observation_noise: Annotated[Spread, OPT_IN] = 0.0
     """The standard deviation of Gaussian noise on a Box observation, as a share of each range."""
     scored_by: Annotated[Word[Literal["return", "steps"]] | None, UNSWEPT] = None
-    """`return`, or `steps` where the task is to finish fast. The environment has a default."""
+    """What a score counts: `return`, or `steps` if fewer are better. The task has a default."""
 
     loaded: Environment = Field(exclude=True)
     ranges: tuple[Interval, ...] = Field(exclude=True)  # the bounds in force

@@ -23,17 +23,17 @@ class ValueLearner(Learner):
     epsilon_keys: ClassVar[tuple[str, ...]]  # which a softmax has no use for
 
     gap_term: GapTerm | None = "outside"
-    """`inside` multiplies β by γ, as the replication's equation 3 does."""
+    """Whether the gap term is `outside` the discount, or `inside` it, which multiplies β by γ."""
     exploration: Exploration | None = "uniform"
-    """`perturb` adds noise to the values. `softmax` draws by exp(Q / `temperature`), with no ε."""
+    """How to explore: by a `uniform` choice, by noise on Q (`perturb`), or by a `softmax` of Q."""
     temperature: Positive | None = 1.0
-    """Under `exploration: softmax`. The higher it is, the more alike are the actions' chances."""
+    """Under a softmax, an action's chance is proportional to exp(Q / `temperature`)."""
     terminal: Terminal | None = "zero"
-    """`bootstrap` counts the value of a terminal state."""
+    """What a terminal state is worth: `zero`, or with `bootstrap` whatever Q says of it."""
     double: Annotated[bool, OPT_IN] = False
-    """Double estimation: one estimate picks the best next action, and another values it."""
+    """Whether one estimate of Q picks the best next action, and another says what it is worth."""
     n_step: Annotated[Count, Field(le=1000), OPT_IN] = 1
-    """The operator gets the discounted sum of so many rewards, and the state after them."""
+    """The number of steps whose rewards go into one update. `q_next` is of the state after them."""
 
     def resolved(self, task: Task, operator: Operator | None) -> Self:
         assert operator

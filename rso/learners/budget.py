@@ -13,15 +13,15 @@ FEWEST_SNAPSHOT_EPISODES = 10
 
 class Budget(Part):
     train_episodes: Count | None = 10_000
-    """Episodes of learning."""
+    """The number of training episodes."""
     train_steps: Steps | None = None
-    """Steps of learning, in place of `train_episodes`. The last episode is cut off there."""
+    """The number of training steps, in place of `train_episodes`. It cuts off the last episode."""
     test_episodes: Count = 1000
-    """Episodes after learning, which give the score."""
+    """The number of episodes after training. Their mean is the trial's score."""
     keep_table: bool = False
-    """Also store what each trial learned. Such trials are stored apart from the others."""
+    """Whether each trial also stores its table or weights. Changing this reruns the trials."""
     snapshots: Annotated[int, Field(ge=0, le=1000), BeforeValidator(as_whole), OPT_IN] = 0
-    """So many greedy tests, evenly spread over training. They change no other episode."""
+    """The number of greedy tests that are spread evenly over training. They change no episode."""
 
     @classmethod
     def resolved(cls, given: Mapping[str, Any], defaults: Mapping[str, int], scale: float) -> Self:

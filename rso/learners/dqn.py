@@ -61,23 +61,23 @@ class Dqn(ValueLearner):
     hidden: Layers = (120, 84)
     """The units of each hidden layer, as `120x84`. A list is swept: `[64, 32]` is two networks."""
     batch_size: Annotated[Count, Field(le=MAX_BATCH)] = 128
-    """The transitions in each update."""
+    """The number of transitions that each update samples."""
     buffer_size: Steps = 10_000
     """How many of the latest transitions are kept for replay."""
     learning_starts: StepsFromZero | None = None
-    """Steps before the first update: 10,000, or fewer in a short trial. `scale` multiplies it."""
+    """The steps before the first update. By default 10,000, or fewer in a short trial."""
     train_every: Count = 10
-    """Steps between updates."""
+    """The number of steps between updates."""
     gradient_steps: Annotated[Count, OPT_IN] = 1
-    """So many updates in a row, each time that `train_every` steps have passed."""
+    """The number of updates in a row, each time that `train_every` steps have passed."""
     loss: Annotated[Word[Literal["squared", "huber"]], OPT_IN] = "squared"
-    """`huber` is half the squared error up to an error of 1, and grows in a line from there."""
+    """What is minimised: the `squared` error, or `huber`, which is linear past an error of 1."""
     max_grad_norm: Positive | None = None
-    """A longer gradient is scaled down to this length."""
+    """The length that a longer gradient is scaled down to. By default there is no limit."""
     target_rate: Annotated[Rate, OPT_IN] = 1.0
-    """The share of the way that each copy moves the target network."""
+    """How far each copy moves the target network toward the learning one. 1 is all the way."""
     target_every: Count = 500
-    """Steps between copies of the network to the target network."""
+    """The number of steps between copies of the learning network to the target network."""
     exploration_fraction: Share = 0.5
     """The share of training over which ε falls in a line from `epsilon` to `epsilon_min`."""
     epsilon: Share = 1.0

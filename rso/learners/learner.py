@@ -64,13 +64,13 @@ class Learner(Part):
     highest_alpha: ClassVar[float] = 1.0
 
     alpha: Positive = 0.5
-    """The learning rate, above 0 and up to 1. With tiles, it may be up to 2."""
+    """The step size α, or learning rate. It is above 0 and at most 1, or with tiles at most 2."""
     alpha_decay: Decay = 1.0
     """Multiplies α at the start of each training episode. `on` is 0.999, and `off` is 1."""
     alpha_schedule: Schedule = "constant"
-    """Besides the decay, `linear` falls to zero, and `robbins_monro` with an entry's updates."""
+    """`linear` lowers α to 0 over training. `robbins_monro` lowers it with each entry's updates."""
     gamma: Share = 0.9
-    """The discount in training. Scores are never discounted."""
+    """The discount γ in training. Scores are never discounted."""
 
     def resolved(self, task: Task, operator: Operator | None) -> Self:
         """Fill in its defaults, and set keys that do not apply to None. It may refuse."""

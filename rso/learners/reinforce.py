@@ -37,11 +37,11 @@ class Reinforce(Learner):
     widths: ClassVar[tuple[int, ...]] = (4, 1)
 
     features: Word[Literal["state_action", "action", "state"]] = "state_action"
-    """What the action preferences are linear in: `state_action`, `action` or `state`."""
+    """What the policy's preferences depend on: `state_action`, `action` alone or `state` alone."""
     baseline: bool = False
-    """Subtract a learned state value from the return."""
+    """Whether a learned value of the state is subtracted from each return."""
     baseline_alpha: Rate | None = 0.1
-    """The baseline's learning rate, for an episode's mean error."""
+    """The step size of that baseline, which learns once in each episode."""
     alpha: Positive = 1e-4
     gamma: Share = 1.0
 

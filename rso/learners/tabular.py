@@ -41,17 +41,17 @@ class Tabular(TemporalDifference):
     name: ClassVar[str] = "q_learning"
 
     protocol: Word[Literal["published", "printed", "textbook"]] = "textbook"
-    """Or `published` or `printed`. Sets those of the next five that the study does not."""
+    """A set of defaults for `gap_term`, `exploration`, `cells`, `initial_q` and `terminal`."""
     gap_term: GapTerm | None = None
     exploration: Exploration | None = None
     cells: Word[Literal["distinct", "aliased"]] | None = None
-    """`distinct`, or `aliased`: cells share a row if their bin numbers join to the same digits."""
+    """`distinct` gives each cell its own row. `aliased` joins some, such as (1, 11) and (11, 1)."""
     initial_q: InitialQ | None = None
     terminal: Terminal | None = None
     bins: Bins | None = None
-    """One number for all dimensions, or one each as `6x6x12x12`. Usually 40, or one per integer."""
+    """How many bins each dimension is cut into, as `20` or `6x6x12x12`. The task has a default."""
     alpha_power: Rate | None = 0.6
-    """Under `robbins_monro`, the n-th update of an entry uses α / n to this power."""
+    """The p of `alpha_schedule: robbins_monro`, in which an entry's n-th update uses α / nᵖ."""
 
     def resolved(self, task: Task, operator: Operator | None) -> Self:
         switches = {k: v for k, v in PROTOCOLS[self.protocol].items() if getattr(self, k) is None}

@@ -36,17 +36,17 @@ class TemporalDifference(ValueLearner):
     epsilon_keys: ClassVar[tuple[str, ...]] = ("epsilon", "epsilon_decay", "epsilon_min")
 
     initial_q: InitialQ | None = 0.0
-    """A number, `random` for U(−0.01, 0.01), or in a table `first_reward`."""
+    """What Q starts at: a number, `random` for U(−0.01, 0.01), or in a table `first_reward`."""
     lambda_: Annotated[Share, OPT_IN] = 0.0
-    """How slowly eligibility traces fade. 0 learns from one step alone."""
+    """The λ of eligibility traces, which fade by γ · λ in each step. 0 means no traces."""
     maxmin: Annotated[Count, Field(le=MAX_ESTIMATES), OPT_IN] = 1
-    """So many estimates. One is updated at random; acting and `q_next` use their minimum."""
+    """The number of estimates of Q. A step updates one, and the learner goes by their minimum."""
     epsilon: Share = 0.1
-    """The probability of exploring in a training step."""
+    """The probability ε of exploring in a training step. If ε falls, this is where it starts."""
     epsilon_decay: Decay = 1.0
-    """Like `alpha_decay`, for ε."""
+    """Multiplies ε at the start of each training episode. `on` is 0.999, and `off` is 1."""
     epsilon_min: Annotated[Share, OPT_IN] = 0.0
-    """A floor under a decaying ε."""
+    """The value at which a falling ε stops."""
 
     def resolved(self, task: Task, operator: Operator | None) -> Self:
         assert operator

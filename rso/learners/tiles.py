@@ -25,9 +25,9 @@ class TileCoding(TemporalDifference):
     highest_alpha: ClassVar[float] = 2.0
 
     tilings: Annotated[Count, Field(le=MAX_TILINGS)] = 8
-    """The number of grids, each offset from the others. α is divided by it."""
+    """The number of overlapping grids. Each takes an equal share of an update."""
     tiles: Bins = (8,)
-    """A tile spans 1 / `tiles` of each range. One number, or one for each dimension as `8x16`."""
+    """How many tiles of one grid span each dimension's range, as `8` or `8x16`."""
 
     def resolved(self, task: Task, operator: Operator | None) -> Self:
         self.refuse_counting_updates()

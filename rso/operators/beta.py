@@ -37,24 +37,30 @@ class Beta(Section):
 
     @property
     def kind(self) -> str:
-        return "uniform" if self.uniform else "two_point" if self.two_point else "scaled_beta"
+        if self.uniform:
+            return "uniform"
+        return "two_point" if self.two_point else "scaled_beta"
 
     @property
     def parameters(self) -> tuple[float, float, float]:
+        """The distribution's two numbers, and then its `scale` or its `p`."""
         first, second = self.uniform or self.two_point or self.beta or (0.0, 0.0)
         return first, second, self.scale if self.beta else self.p
 
     @property
     def mean(self) -> float:
-        a, b, third = self.parameters
-        return third * a / (a + b) if self.beta else a + third * (b - a)
+        a, b, _ = self.parameters
+        if self.beta:
+            return self.scale * a / (a + b)
+        return a + (0.5 if self.uniform else self.p) * (b - a)
 
     @property
     def sd(self) -> float:
-        a, b, third = self.parameters
+        """The standard deviation."""
+        a, b, _ = self.parameters
         if self.beta:
-            return third * (a * b / (a + b + 1)) ** 0.5 / (a + b)
-        return abs(b - a) * (1 / 12 if self.uniform else third * (1 - third)) ** 0.5
+            return self.scale * (a * b / (a + b + 1)) ** 0.5 / (a + b)
+        return abs(b - a) * (1 / 12 if self.uniform else self.p * (1 - self.p)) ** 0.5
 
     @property
     def outside_conditions(self) -> str | None:
@@ -64,10 +70,12 @@ class Beta(Section):
         return f"its mean is {self.mean:g}, above 1" if self.mean > 1 + 1e-12 else None
 
     def __str__(self) -> str:
-        a, b, third = map(text_of, self.parameters)
+        a, b, _ = map(text_of, self.parameters)
         if self.uniform:
             return a if a == b else f"U[{a}, {b})"
-        return f"Beta({a}, {b}) * {third}" if self.beta else f"TwoPoint({a}, {b}; p={third})"
+        if self.beta:
+            return f"Beta({a}, {b}) * {text_of(self.scale)}"
+        return f"TwoPoint({a}, {b}; p={text_of(self.p)})"
 
 
 def _as_beta(value: Any) -> Any:

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 from types import FunctionType
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, field_validator
+from pydantic import field_validator
 
 from rso.errors import RsoError, suggestion
 from rso.keys import Section, Sweep, as_word
@@ -81,23 +81,21 @@ class Definition(Section):
 
 
 def in_long_form(definition: Any) -> Any:
+    """Read a bare `file.py:function` as a definition with that target."""
     return {"target": definition} if isinstance(definition, str) else definition
 
 
-DefinitionOrTarget = Annotated[
-    Definition, BeforeValidator(in_long_form, json_schema_input_type=str | Definition)
-]
-
-
 def load(target: str, folders: Sequence[str]) -> PlainCode:
+    """Load a built-in operator, or `file.py:function` from the first folder that has the file."""
     if target in BUILT_IN:
-        return at_hand(BUILT_IN[target].function)
+        return of_function(BUILT_IN[target].function)
     file, name = target.rsplit(":", 1)
     with error_context(f"operator {target}"):
         return PlainCode.load(partial(_from_file, name), find(file, folders), folders)
 
 
-def at_hand(function: Callable[..., float]) -> PlainCode:
+def of_function(function: Callable[..., float]) -> PlainCode:
+    """Take the code of a function that is in memory already, as in a notebook."""
     function = getattr(function, "py_func", function)
     if not isinstance(function, FunctionType):
         raise RsoError(

@@ -17,11 +17,11 @@ from rso.usercode.plain_code import PlainCode
 
 class Operator(Part):
     operator: OperatorName | None = None
-    """A built-in operator, one named under `operators`, or `all` of these."""
+    """The name of a built-in operator or of a method under `operators`, or `all` for every one."""
     beta: BetaOrNumber | None = None
-    """Replaces the β of every operator that takes one."""
+    """The weight β of the action gap, for every operator that takes one. It replaces their own."""
     params: Annotated[dict[str, Sweep[Any]], UNSWEPT] = {}
-    """Replaces these parameters of every operator that has them. Each value can be a list."""
+    """Values for the operators' parameters, as `{tau: [0.01, 0.1]}`. They replace their own."""
 
     target: str = Field(exclude=True)
     code: PlainCode = Field(exclude=True)

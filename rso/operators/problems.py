@@ -16,7 +16,7 @@ class Problem(NamedTuple):
 
 
 def cake(cost: float = 0.5, gamma: float = 0.9) -> Problem:
-    """Cake pays now, but may lead to a bad state for good (Bellemare et al., 2016)."""
+    """Make the MDP in which cake pays now, but may do harm for good (Bellemare et al., 2016)."""
     regret = [(1.0, 1, -2 * (1 + cost) / gamma * (1 - gamma), False)]
     start = {CAKE: [(0.5, 0, 1.0, False), (0.5, 1, 1.0, False)], NO_CAKE: [(1.0, 0, 0.0, False)]}
     return Problem(outcomes_of({0: start, 1: {CAKE: regret, NO_CAKE: regret}}), gamma)
@@ -41,7 +41,7 @@ def families() -> dict[str, list[Problem]]:
 
 
 def value_iteration(problem: Problem) -> np.ndarray:
-    """The optimal action values. It uses none of the operators that it is there to check."""
+    """Find the optimal action values, with none of the operators that are to be checked."""
     outcomes = problem.outcomes
     discounts = problem.gamma * ~outcomes["terminal"]
     q, change = np.zeros(outcomes.shape[:2]), np.inf

@@ -15,9 +15,9 @@ class Study(config.Study):
     """A grid of settings with its seeds, or a follow-up of another study on fresh seeds."""
 
     closest_of: Name | None = None
-    """Follow up the settings of this study that come closest to the original paper's scores."""
+    """Like `best_of`, but it takes the settings that are closest to the original paper's scores."""
     claims: Word[Literal["replication"]] | None = None
-    """Set it to `replication`, in place of `versus`, to spend `max_seeds` on its open claims."""
+    """`replication` spends `max_seeds` on the paper's open claims, and needs no `versus`."""
 
     needs: ClassVar = config.Study.needs | {
         "keep": ("best_of", "closest_of"),

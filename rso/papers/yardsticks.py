@@ -18,13 +18,14 @@ POINTS = 500  # in each dimension of the grid
 STARTS = 1000  # evenly spread, in place of random ones
 TIME_LIMIT = 200
 TOLERANCE = 1e-3  # steps
+PUSH_LEFT, PUSH_RIGHT = 0, 2
 
 _step = compiled(mountain_car.step)
 
 
 @inline
 def _steps_after(steps: np.ndarray, position: float, velocity: float, action: int) -> float:
-    """The steps still to go after an action, interpolated between the grid's points."""
+    """Give the steps still to go after an action, interpolated between the grid's points."""
     (position, velocity), _, arrived = _step((position, velocity), action)
     x = (position - WALL) * ((POINTS - 1) / (RIGHT_END - WALL))
     y = (velocity + MAX_SPEED) * ((POINTS - 1) / (2 * MAX_SPEED))
@@ -46,12 +47,14 @@ def _best(steps: np.ndarray, position: float, velocity: float) -> tuple[int, flo
 
 @kernel
 def _sweep(steps: np.ndarray, positions: np.ndarray, velocities: np.ndarray) -> float:
-    """One pass of value iteration, in place and against the car's motion, as values spread."""
+    """Make one pass of value iteration. It goes against the car's motion, as the values spread."""
     change = 0.0
     for order in range(2 * POINTS):
-        rightward = order < POINTS
-        i = POINTS - 1 - order if rightward else order - POINTS
-        for j in range(POINTS // 2 * rightward, POINTS // 2 * (1 + rightward)):
+        if order < POINTS:  # the car moves right
+            i, first, end = POINTS - 1 - order, POINTS // 2, POINTS
+        else:
+            i, first, end = order - POINTS, 0, POINTS // 2
+        for j in range(first, end):
             value = 1 + _best(steps, positions[i], velocities[j])[1]
             change = max(change, abs(value - steps[i, j]))
             steps[i, j] = value
@@ -62,7 +65,10 @@ def _sweep(steps: np.ndarray, positions: np.ndarray, velocities: np.ndarray) -> 
 def _drive(position: float, steps: np.ndarray, planned: bool) -> int:
     velocity = 0.0
     for step in range(1, TIME_LIMIT):
-        action = _best(steps, position, velocity)[0] if planned else 2 * (velocity >= 0)
+        if planned:
+            action, _ = _best(steps, position, velocity)
+        else:
+            action = PUSH_RIGHT if velocity >= 0 else PUSH_LEFT
         (position, velocity), _, arrived = _step((position, velocity), action)
         if arrived:
             return step
@@ -70,7 +76,7 @@ def _drive(position: float, steps: np.ndarray, planned: bool) -> int:
 
 
 def yardsticks() -> dict[str, float]:
-    """The mean episode length of each."""
+    """Give each policy's mean episode length."""
     steps = np.full((POINTS, POINTS), float(TIME_LIMIT))
     axes = np.linspace(WALL, RIGHT_END, POINTS), np.linspace(-MAX_SPEED, MAX_SPEED, POINTS)
     while _sweep(steps, *axes) > TOLERANCE:

@@ -68,29 +68,29 @@ class Study(Grid):
     """A grid of settings with its seeds, or a follow-up of another study on fresh seeds."""
 
     seeds: Seeds | None = None
-    """A count or a list: by default 20, or 80 with `versus`. A follow-up uses only the count."""
+    """A count or a list of seeds: by default 20, or 80 with `versus`. A follow-up's are fresh."""
     variants: list[Grid] = Field(default=[], max_length=1000)
-    """A list of changes to the study. It then holds the union of those grids."""
+    """A list of mappings of keys. The study runs once with each, and they replace its own keys."""
     operators: Methods = {}
-    """Operators that are defined for this study alone."""
+    """Methods, as under the top-level `operators`, but for this study alone."""
     folder: str | None = None
-    """Where its environments' files are looked for first. By default, beside its config."""
+    """The folder in which to look first for environments' files. By default, that of the config."""
     best_of: Name | None = None
-    """Follow up each method's best settings on each task, from this study."""
+    """The name of another study. This one runs its best settings again, on fresh seeds."""
     keep: Count = 1
-    """How many settings a follow-up keeps for each method."""
+    """How many settings a follow-up takes, for each method on each task."""
     choose_by: Word[Literal["score", "area", "greedy_area"]] = "score"
-    """What `best_of` ranks by: `score`, the curve's `area`, or the snapshots' `greedy_area`."""
+    """What `best_of` ranks by: the test `score`, the training curve's `area`, or `greedy_area`."""
     one_setting: bool = False
-    """Makes `best_of` choose one setting for all tasks, in place of one for each."""
+    """Whether `best_of` chooses one setting for all tasks, in place of one for each task."""
     search: Count | None = None
-    """Runs only this many settings of each method on each task, drawn from its grid."""
+    """How many settings to draw from the grid, for each method on each task. By default, all."""
     versus: OperatorName | None = None
     """The method that the others are judged against."""
     margin: Spread | None = None
     """The difference in score that counts as none. By default, 2% of the score of `versus`."""
     max_seeds: Count | None = None
-    """Doubles the seeds of undecided comparisons, round by round, up to this many."""
+    """The most seeds for a comparison. While it is undecided, its seeds are doubled up to this."""
 
     # key: the keys of which it needs one
     needs: ClassVar[dict[str, tuple[str, ...]]] = {
