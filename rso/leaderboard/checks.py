@@ -14,6 +14,8 @@ def write(operators: Mapping[str, Operator], table: str) -> None:
 
 
 def _checked(operator: Operator) -> dict[str, object]:
+    if exact.why_it_cannot_be_checked(operator):
+        return dict.fromkeys(["preserves_values", "optimal_policies", "problems"])
     found = exact.vet_and_check(operator)
     return {
         "preserves_values": found["preserves_values"].all(),

@@ -109,7 +109,7 @@ def _score(rows: pd.DataFrame) -> str:
 
 def _exact(row: Row) -> str:
     if pd.isna(row["problems"]):
-        return ""
+        return "cannot be checked"
     kept, problems = int(row["optimal_policies"]), int(row["problems"])
     values = "keeps the values" if row["preserves_values"] else "moves the values"
     if kept < problems:

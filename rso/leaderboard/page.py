@@ -36,7 +36,9 @@ def write(
     rows, studies = board.read(table), by_name(summaries)
     searched = dict(zip(studies, map(Summarised, searches), strict=True))
     order, scale = read_table(ranking), scale_of(rows)
-    findings, baseline = questions.findings(rows, studies), order["versus_method"].iloc[0]
+    baseline = order["versus_method"].iloc[0]
+    first = min(order["operator"], key=lambda operator: operator not in own)  # the user's, if any
+    findings = questions.findings(rows, studies, first)
     opening = list(standings.sentences(order, own))
 
     style.save([picture.draw(rows, order, own)], png, pdf, scale)
@@ -46,6 +48,7 @@ def write(
     write_table(judged[[*_OF_A_QUESTION, "ci_low", "ci_high"]], comparisons, scale)
     asked = [each.in_words() for each in findings]
     words = {"notice": notice(scale), "answer": opening, "questions": asked}
+    words["decided"] = standings.how_many_are_decided(rows)
     Path(text).write_text(json.dumps(words, indent=1))
     ids = [*order["operator"], order["versus"].iloc[0]]
     by_operator = {id: rows[rows["operator"] == id] for id in ids}
@@ -56,6 +59,7 @@ def write(
         answer=opening,
         questions=asked,
         picture=png,
+        decided=words["decided"],
         baseline=baseline,
         standings=exhibits.of_standings(order),
         operators=[

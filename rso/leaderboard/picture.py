@@ -1,7 +1,9 @@
 """The leaderboard in one picture: operators down, and contests across."""
 
+import math
 import textwrap
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -63,12 +65,20 @@ def _draw_cells(axis: Axes, cells: pd.DataFrame) -> None:
         fill, ink = _LOOKS[row.outcome]
         corner = (row.x - 0.5, row.y - 0.5)
         axis.add_artist(Rectangle(corner, 1, 1, facecolor=fill, edgecolor="white", linewidth=1.5))
-        text = _short(row.score, "") if row.outcome == BASELINE else _short(row.gain, "+")
-        label = axis.text(row.x, row.y, text, ha="center", va="center", in_layout=False)
+        label = axis.text(row.x, row.y, _text(row), ha="center", va="center", in_layout=False)
         label.set(color=ink, size=7.5, weight="bold" if ink == "white" else "normal")
     for outcome, (fill, _) in _LOOKS.items():  # for the legend
         if outcome != BASELINE and outcome in set(cells["outcome"]):
             axis.fill([], [], color=fill, label=outcome)
+
+
+def _text(cell: Any) -> str:
+    """Give the baseline's score, an operator's gain, or the most that an undecided one may gain."""
+    if cell.outcome == BASELINE:
+        return _short(cell.score, "")
+    if cell.outcome == UNDECIDED:
+        return f"<{_short(cell.ci_high, '')}" if math.isfinite(cell.ci_high) else "?"
+    return _short(cell.gain, "+")
 
 
 def _head(axis: Axes, columns: pd.DataFrame) -> None:

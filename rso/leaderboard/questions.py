@@ -1,4 +1,4 @@
-"""Three questions about RSO, each answered from the leaderboard's tuned scores."""
+"""Questions that the leaderboard's tuned scores answer."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,14 +14,21 @@ from rso.reports.wording import counted, in_a_word, interval, sentence, standing
 from rso.statistics.verdicts import Gain, Runs, contrast, gain_over, judge_once
 
 RANDOM, CONSTANT = "rso_stochastic", "rso_deterministic"
-UNTESTED = "These studies do not test that."
 
 
-def findings(board: pd.DataFrame, studies: Mapping[str, Summarised]) -> list[Finding]:
+def findings(board: pd.DataFrame, studies: Mapping[str, Summarised], first: str) -> list[Finding]:
+    """Answer each question that the board's operators can. `first` is the operator to dwell on."""
     rows = board.assign(runs=[studies[row.study].runs(row.folder) for row in board.itertuples()])
-    rsos = _beside(rows, rows["operator"].isin([RANDOM, CONSTANT]), rows["verdict"] == BASELINE)
-    rsos = rsos[rsos["versus"] == "bellman"]
-    return [survival(rsos), noise(rsos), randomness(rows)]
+    judged = _beside(rows, rows["verdict"] != BASELINE, rows["verdict"] == BASELINE)
+    rsos = judged[judged["operator"].isin([RANDOM, CONSTANT]) & (judged["versus"] == "bellman")]
+    baseline = rows.loc[rows["verdict"] == BASELINE, "method"].iloc[0]
+    found = [
+        where_it_gains(judged[judged["operator"] == first], baseline),
+        survival(rsos[rsos["learner"] != "q_learning"]),
+        noise(rsos),
+        randomness(rows),
+    ]
+    return list(filter(None, found))
 
 
 def _beside(rows: pd.DataFrame, ours: pd.Series, theirs: pd.Series) -> pd.DataFrame:
@@ -38,26 +45,36 @@ def _mean(gains: Sequence[Gain]) -> dict:
     return in_percent([[gain] for gain in gains])
 
 
-def survival(rsos: pd.DataFrame) -> Finding:
-    # The question is about the learners past the table, so those come first.
-    rows = rsos.sort_values("learner", key=lambda ids: ids == "q_learning", kind="stable")
-    sentences = [
-        " ".join(
-            f"With {learner}, {method} {standing(_mean(_gains(own)), 'Bellman', '%')}."
-            for method, own in by_learner.groupby("method")
-        )
-        for learner, by_learner in rows.groupby("learner_name", sort=False)
-    ]
-    beyond = rows.loc[rows["learner"] != "q_learning", "learner"].nunique()
+def where_it_gains(rows: pd.DataFrame, baseline: str) -> Finding:
+    method = rows["method"].iloc[0]
+    return Finding(
+        f"What does {method} gain with each learner?",
+        [_by_learner(rows, baseline)],
+        rows,
+        _exhibit(rows, f"The gain over {baseline}, in steps saved or return gained."),
+    )
+
+
+def survival(rsos: pd.DataFrame) -> Finding | None:
+    if rsos.empty:
+        return None
     return Finding(
         "Does RSO's lead survive tiles and DQN, once Bellman is tuned?",
-        [" ".join(sentences[:beyond]) or UNTESTED, *sentences[beyond:]],
+        [_by_learner(rsos, "Bellman")],
         rsos,
         _exhibit(rsos, "RSO's gain over Bellman, in steps saved or return gained."),
     )
 
 
-def noise(rsos: pd.DataFrame) -> Finding:
+def _by_learner(rows: pd.DataFrame, baseline: str) -> str:
+    return " ".join(
+        f"With {learner}, {method} {standing(_mean(_gains(own)), baseline, '%')}."
+        for learner, of_learner in rows.groupby("learner_name", sort=False)
+        for method, own in of_learner.groupby("method")
+    )
+
+
+def noise(rsos: pd.DataFrame) -> Finding | None:
     """Set the lead under noise against the lead on the same task without it, seed by seed."""
 
     def growth(noisy: Runs, its_rival: Runs, clean: Runs, rival: Runs) -> Gain:
@@ -78,7 +95,7 @@ def noise(rsos: pd.DataFrame) -> Finding:
     )
 
 
-def randomness(board: pd.DataFrame) -> Finding:
+def randomness(board: pd.DataFrame) -> Finding | None:
     rows = _beside(board, board["operator"] == RANDOM, board["operator"] == CONSTANT)
     return _finding(
         "Does a random β beat a constant one?",
@@ -91,9 +108,9 @@ def randomness(board: pd.DataFrame) -> Finding:
 
 def _finding(
     question: str, rows: pd.DataFrame, gains: Sequence[Gain], sides: tuple[str, str], caption: str
-) -> Finding:
+) -> Finding | None:
     if not gains:
-        return Finding(question, [UNTESTED], rows, _exhibit(rows, caption))
+        return None
     judged = pd.DataFrame([cells(each, "gain") for each in judge_once(gains)], index=rows.index)
     rows, mean, (ours, theirs) = rows.assign(**judged), _mean(gains), sides
     headline = (

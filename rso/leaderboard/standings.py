@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from rso.operators.catalog import BUILT_IN
 from rso.reports.pages.study_answer import how_many_win
-from rso.reports.wording import Row, counted, standing
+from rso.reports.wording import Row, counted, sentence, standing, tally
 from rso.statistics.verdicts import VERDICTS
 
 BASELINE, DIVERGED = "baseline", "diverged"
@@ -41,7 +42,8 @@ def sentences(standings: pd.DataFrame, own: Collection[str]) -> Iterator[str]:
     """Word the standings. The user's `own` operators come first, as they came for those."""
     placed = standings["place"].count()
     for row in standings[standings["operator"].isin(own)].to_dict("records"):
-        yield f"Your operator {row['method']} {of_one(row)}."
+        whose = "" if row["operator"] in BUILT_IN else "Your operator "
+        yield sentence(f"{whose}{row['method']} {of_one(row)}.")
         if placed > 1 and pd.notna(row["place"]):
             yield f"It takes place {row['place']:.0f} of {placed}."
     if len(standings) == 1 and standings["operator"].isin(own).all():
@@ -50,6 +52,11 @@ def sentences(standings: pd.DataFrame, own: Collection[str]) -> Iterator[str]:
     yield f"After equal tuning, {first['method']} comes first. It {of_one(first)}."
     if len(standings) > 1:
         yield how_many_win(standings, "operator")
+
+
+def how_many_are_decided(board: pd.DataFrame) -> str:
+    verdicts = board.loc[board["verdict"] != BASELINE, "verdict"]
+    return tally(verdicts, "cell")
 
 
 def of_one(row: Row) -> str:

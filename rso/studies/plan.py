@@ -10,7 +10,7 @@ from rso.environments.task import Task
 from rso.errors import RsoError, suggestion
 from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting, folder_name
-from rso.operators.catalog import BUILT_IN
+from rso.operators.catalog import ALL, BUILT_IN
 from rso.operators.vetting import vet
 from rso.statistics.design import Search, Stage
 from rso.storage.trial import Trial, code_of
@@ -80,6 +80,22 @@ class Plan:
         parent = str(self.config.studies[study].parent)
         self.candidates(parent)
         return self.expansion.narrowed(study, self.points(parent))
+
+    def narrowed_to(self, study: str, operator: str) -> str:
+        """Add a copy of a tuned follow-up that has only this operator and its baseline.
+
+        The studies that it goes back to are copied too, so that it needs no other operator's
+        trials. Give the copy's name.
+        """
+        studies, line = self.config.studies, self.tuning_line(study)
+        kept = {operator, studies[study].versus}
+        for parent, name in pairwise(["", *line]):
+            changes = {"best_of": f"{parent}.{operator}", "operator": [ALL]} if parent else {}
+            studies[f"{name}.{operator}"] = studies[name].model_copy(update=changes)
+            self._points[f"{name}.{operator}"] = [
+                point for point in self.points(name) if point.setting.keys.get("operator") in kept
+            ]
+        return f"{study}.{operator}"
 
     def settings(self, study: str) -> list[Setting]:
         """List the settings of a study's summary. A follow-up has them once they are chosen."""

@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 from rso.errors import RsoError
-from rso.leaderboard import board, entries, page
+from rso.leaderboard import board, page, picture
+from rso.leaderboard.entries import Entries
 from rso.reports.verdicts import Criteria
 from rso.studies.layers import Layer
 from rso.workflow.config_files import default_layer, plan_of
@@ -45,7 +46,7 @@ def built(gain, names=None, scale=1.0, draw=False):
     shown = {"names": names or {}, "scale": scale}
     made_up.summarised(search, plan.settings("search"), score, 2, **shown)
     made_up.replayed(".", plan, final.name, score, **shown)
-    variations = entries.variations(plan)
+    variations = Entries(plan).variations
     pd.DataFrame(
         {"variation": each, "preserves_values": True, "problems": 9}
         | {"optimal_policies": 7 if "mine" in each else 9}
@@ -67,7 +68,7 @@ def built(gain, names=None, scale=1.0, draw=False):
     with pytest.MonkeyPatch.context() as patch:
         if not draw:
             patch.setattr(page.picture, "draw", lambda *_: page.style.in_words("")[0])
-        page.write("board.csv", *files, *outputs, **entries.background(plan))
+        page.write("board.csv", *files, *outputs, **Entries(plan).background)
     words = json.loads(Path("words.json").read_text())
     return " ".join(words["answer"]), [" ".join(each["findings"]) for each in words["questions"]]
 
@@ -101,7 +102,9 @@ def test_every_answer_follows_the_sign_of_the_scores(sign, opening, survives, gr
 
     answer, findings = built(gain)
     assert re.match(opening, answer)
-    for found, expected in zip(findings, (survives, grows, random), strict=True):
+    own = "With a table, mine {0} Bellman by .* With tiles, mine {0} .* With DQN, mine {0}"
+    own = own.format("beats" if sign > 0 else "trails")
+    for found, expected in zip(findings, (own, survives, grows, random), strict=True):
         assert re.match(expected, found)
     rows = board.read("board.csv")
     mine = rows[rows["operator"] == "mine"]
@@ -115,7 +118,7 @@ def test_every_answer_follows_the_sign_of_the_scores(sign, opening, survives, gr
 
 
 def test_answers_are_kept_apart_by_learner():
-    answer, (survives, grows, random) = built(
+    answer, (_, survives, grows, random) = built(
         lambda keys: 20 * (keys["operator"] == "rso_deterministic" and keys["learner"] == "dqn")
     )
     assert "1 of the 3 operators beats Bellman, and none trails it" in answer
@@ -132,7 +135,10 @@ def test_what_is_undecided_is_not_called_no():
         )
         return swing * (keys["operator"] == "rso_stochastic")
 
-    random = built(gain)[1][2]
+    random = built(gain)[1][3]
+    rows = board.read("board.csv").query("verdict == 'undecided'")
+    cells = [picture._text(row) for row in rows.assign(outcome="undecided").itertuples()]
+    assert cells == [f"<{high:.0f}" for high in rows["ci_high"]] and len(cells) == 5
     assert random.startswith("Not shown.") and "it may gain up to" in random
     assert random.endswith("1 is worse and 5 are undecided.")
 
@@ -177,7 +183,7 @@ def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds(
     mine = {"mine": {"target": "munchausen", "params": {"scale": [0.1, 0.5, 0.9]}}}
     before, after = (plan_of(default_layer(), [Layer({"operators": own})]) for own in ({}, mine))
     contests = set()
-    for study, search in entries.searches(after.config).items():
+    for study, search in Entries(after).searches.items():
         settings = after.candidates(search)
         rows = pd.DataFrame(each.keys | {"task": each.task_id} for each in settings)
         counts = rows.groupby(["task", "operator"]).size().unstack()
@@ -194,4 +200,4 @@ def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds(
 def test_a_board_with_two_baselines_is_refused():
     plan = plan_of(default_layer(), [Layer({"studies": {"leaderboard_dqn": {"versus": "rso"}}})])
     with pytest.raises(RsoError, match="the same `versus`"):
-        entries.searches(plan.config)
+        list(Entries(plan).searches)

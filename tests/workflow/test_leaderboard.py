@@ -38,7 +38,7 @@ def test_an_operator_joins_a_changed_board_and_is_then_edited(folder):
     assert {path.parts[-3] for path in written} == {"cautious"}
     assert set(folder.read("leaderboard.csv")["operator"]) == {"bellman", "advantage", "cautious"}
     page = (folder / "results/leaderboard.html").read_text()
-    assert "Your operator cautious" in page and page.count("do not test that") == 6
+    assert "Your operator cautious" in page and "RSO" not in re.sub('src="[^"]*"', "", page)
     assert "did not all try equally many settings" in page
     checks = "leaderboard/exact/cautious.csv"
     assert folder.read(checks)["preserves_values"].tolist() == [True, False]
@@ -47,6 +47,26 @@ def test_an_operator_joins_a_changed_board_and_is_then_edited(folder):
     folder.edit("ops.py", "- pull *", "- 0.5 * abs(pull) *")
     assert jobs(folder.run("leaderboard"))["leaderboard_check"] == 1
     assert folder.read(checks)["preserves_values"].all()
+
+
+def test_one_operator_needs_no_other_and_gets_the_cells_of_the_whole_board(folder):
+    folder.write("ops.py", OPERATOR.replace("pull=0.5", "visits, pull=0.5"))
+    board = SMALL_BOARD.replace("advantage]", "advantage, cautious]").replace(
+        "seeds: 3", "seeds: 6"
+    )
+    folder.write("mine.yaml", board)
+    folder.run("results/leaderboard/cautious.html")
+    assert {path.parts[-3] for path in folder.dates()} == {"bellman", "cautious"}
+    page = (folder / "results/leaderboard/cautious.html").read_text()
+    assert "Does cautious beat Bellman" in page and "cannot be checked" in page
+    assert "Nothing to be done" in folder.run("results/leaderboard/cautious.html")
+
+    folder.run("leaderboard")
+    whole, alone = (
+        folder.read(name).query("operator == 'cautious'").filter(regex="verdict|ci_|score$|folder")
+        for name in ("leaderboard.csv", "leaderboard/cautious.csv")
+    )
+    assert whole.to_numpy().tolist() == alone.to_numpy().tolist() and len(whole) == 2
 
 
 def test_a_quick_look_at_the_shipped_studies(folder):

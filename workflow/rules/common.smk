@@ -6,7 +6,6 @@ from rso.workflow import process
 
 process.prepare()
 
-from rso.leaderboard import entries
 from rso.papers.replication.published import Published
 from rso.papers.tutorial.trajectory import read_episodes
 from rso.workflow.internals import attach, caller, exit_on_error
@@ -53,13 +52,6 @@ def data_file(name, read):
 
 
 PUBLISHED = data_file("config/published.csv", Published)
-
-
-def of_the_board(name):
-    """A file of each study on the leaderboard."""
-    return by_wildcards(
-        lambda: [f"results/studies/{study}/{name}" for study in entries.searches(RUN.config)]
-    )
 
 
 @exit_on_error()

@@ -1,29 +1,58 @@
-# Every operator against Bellman. The studies are in config/leaderboard.yaml.
+# Every operator against Bellman, or one alone. The studies are in config/leaderboard.yaml.
+
+from functools import cache
+
+from rso.leaderboard.entries import Entries
+
+
+wildcard_constraints:
+    operator=r"(?!(standings|questions)\.)[A-Za-z0-9][A-Za-z0-9_-]*",
+
+
+@cache
+def board(operator=None):
+    """The whole board, or the board of one operator."""
+    return Entries(RUN.plan, operator)
+
+
+def of_the_board(function):
+    """An input or params function of the board that a rule's wildcards name."""
+    return by_wildcards(lambda operator=None: function(board(operator)))
+
+
+def of_its_studies(name):
+    return of_the_board(
+        lambda board: expand("results/studies/{study}/{name}", study=board.searches, name=name)
+    )
+
+
+BESIDE_SUMMARIES = [of_its_studies(name) for name in ("scores.csv", "replays.csv", "table.tex")]
+BOARD_STUDIES = {
+    "summaries": of_its_studies("summary.csv"),
+    "searches": of_the_board(lambda board: summaries(*board.searches.values())),
+}
 
 
 rule leaderboard_check:
     output:
         table="results/leaderboard/exact/{operator}.csv",
     log:
-        "logs/leaderboard/{operator}.log",
+        "logs/leaderboard/exact/{operator}.log",
     priority: 1  # so that an operator that cannot run stops the run early
     localrule: True
     params:
-        made_from=by_wildcards(lambda operator: entries.fingerprints(RUN.plan, operator)),
+        made_from=by_wildcards(lambda operator: board().fingerprints(operator)),
     run:
-        operators = entries.operators(RUN.plan)[wildcards.operator]
+        operators = board().operators[wildcards.operator]
         compute("rso.leaderboard.checks:write", log, output, operators=operators)
 
 
 rule leaderboard_table:
     input:
-        of_the_board("replays.csv"),
-        summaries=of_the_board("summary.csv"),
-        searches=by_wildcards(lambda: summaries(*entries.searches(RUN.config).values())),
-        checks=by_wildcards(
-            lambda: expand(
-                rules.leaderboard_check.output.table, operator=entries.operators(RUN.plan)
-            )
+        of_its_studies("replays.csv"),
+        **BOARD_STUDIES,
+        checks=of_the_board(
+            lambda board: expand(rules.leaderboard_check.output.table, operator=board.operators)
         ),
     output:
         table="results/leaderboard.csv",
@@ -34,13 +63,11 @@ rule leaderboard_table:
     resources:
         analysis_processes=1,
     params:
-        versus=by_wildcards(lambda: entries.versus(RUN.config)),
-        criteria=by_wildcards(
-            lambda: {name: STUDY.criteria(name) for name in entries.searches(RUN.config)}
-        ),
-        names=by_wildcards(lambda: RUN.config.names),
+        versus=of_the_board(lambda board: board.versus),
+        criteria=of_the_board(lambda board: {name: STUDY.criteria(name) for name in board.searches}),
+        names=of_the_board(lambda board: RUN.config.names),
     run:
-        variations = entries.variations(RUN.plan)
+        variations = board(**wildcards).variations
         analyse(
             "rso.leaderboard.board:write", log, input, output, params, variations=variations
         )
@@ -49,13 +76,9 @@ rule leaderboard_table:
 rule leaderboard:
     """Tune every operator equally, and judge it against Bellman: in a table, with tiles, in DQN."""
     input:
-        of_the_board("scores.csv"),
-        of_the_board("replays.csv"),
-        of_the_board("table.tex"),
-        summaries=of_the_board("summary.csv"),
-        searches=by_wildcards(lambda: summaries(*entries.searches(RUN.config).values())),
-        table="results/leaderboard.csv",
-        ranking="results/leaderboard/standings.csv",
+        BESIDE_SUMMARIES,
+        **BOARD_STUDIES,
+        **rules.leaderboard_table.output,
     output:
         **figure("results/leaderboard", "Leaderboard"),
         page="results/leaderboard.html",
@@ -68,9 +91,32 @@ rule leaderboard:
     resources:
         analysis_processes=1,
     params:
-        background=by_wildcards(lambda: entries.background(RUN.plan)),
+        background=of_the_board(lambda board: board.background),
     run:
         analyse("rso.leaderboard.page:write", log, input, output, params.background)
+
+
+use rule leaderboard_table as operator_table with:
+    output:
+        table="results/leaderboard/{operator}.csv",
+        ranking="results/leaderboard/{operator}/standings.csv",
+    log:
+        "logs/leaderboard/{operator}/table.log",
+
+
+use rule leaderboard as operator_page with:
+    input:
+        BESIDE_SUMMARIES,
+        **BOARD_STUDIES,
+        **rules.operator_table.output,
+    output:
+        **figure("results/leaderboard/{operator}/board", "Leaderboard", "leaderboard"),
+        page="results/leaderboard/{operator}.html",
+        tex="results/leaderboard/{operator}/board.tex",
+        comparisons="results/leaderboard/{operator}/questions.csv",
+        text="results/leaderboard/{operator}/answer.json",
+    log:
+        "logs/leaderboard/{operator}/page.log",
 
 
 rule best_agent:

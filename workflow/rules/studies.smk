@@ -2,7 +2,7 @@
 
 
 wildcard_constraints:
-    study="[A-Za-z0-9][A-Za-z0-9_-]*",
+    study="[A-Za-z0-9][A-Za-z0-9_.-]*",
     look="[1-9][0-9]?",
 
 
