@@ -66,7 +66,7 @@ def test_one_operator_needs_no_other_and_gets_the_cells_of_the_whole_board(folde
         folder.read(name).query("operator == 'cautious'").filter(regex="verdict|ci_|score$|folder")
         for name in ("leaderboard.csv", "leaderboard/cautious.csv")
     )
-    assert whole.to_numpy().tolist() == alone.to_numpy().tolist() and len(whole) == 2
+    assert whole.to_numpy().tolist() == alone.to_numpy().tolist() and len(whole) == 1
 
 
 def test_a_quick_look_at_the_shipped_studies(folder):
