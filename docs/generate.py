@@ -28,8 +28,17 @@ DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", DOCS / "findings.md"]
 BLOCK = re.compile(r"(<!-- From docs/templates/(\S+) -->\n).*?(<!-- End -->)", re.DOTALL)
 QUESTIONS = [
-    *("claims", "tuning", "audit", "original", "epsilon", "beta", "sensitivity"),
-    *("environments", "theory", "planes", "reinforce"),
+    "claims",
+    "tuning",
+    "audit",
+    "original",
+    "epsilon",
+    "beta",
+    "sensitivity",
+    "environments",
+    "theory",
+    "planes",
+    "reinforce",
 ]
 FIGURES = {
     "figure1.png": "figure1.png",
@@ -58,7 +67,7 @@ def _result(name: str) -> Path:
 
 
 def measured(row: str, column: str) -> float:
-    """The first number in a cell of the performance page."""
+    """Read the first number in a cell of the performance page."""
     for block in (DOCS / "performance.md").read_text(encoding="utf-8").split("\n\n"):
         header, *lines = ([c.strip() for c in line.split("|")[1:]] for line in block.split("\n"))
         for cells in lines:
@@ -76,7 +85,7 @@ def markdown(exhibit: Mapping[str, Any]) -> str:
 
 
 def filled(text: str, only: str = "") -> str:
-    """A page with each of its blocks written anew, or just the block `only`."""
+    """Write each of a page's blocks anew, or just the block `only`."""
     templates = Environment(
         loader=FileSystemLoader(DOCS / "templates"),
         undefined=StrictUndefined,

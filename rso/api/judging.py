@@ -140,4 +140,4 @@ def _judged(
     shown, overall, summary = (
         each.drop(columns=ours, errors="ignore") for each in (shown, overall, study.summary)
     )
-    return Judged(answer, shown, overall, summary, study_page.notes(contents), contents)
+    return Judged(answer, shown, overall, summary, list(study_page.notes(contents)), contents)

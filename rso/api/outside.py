@@ -201,7 +201,7 @@ def check_seeds(tried: Summarised, entries: Sequence[Tuned]) -> None:
             own, row = seeds[candidate.scored], tried.rows.loc[candidate.scored]
             needed = every if candidate in entry.contenders else every[: len(own)]
             if missing := [str(seed) for seed in needed if seed not in own]:
-                some = listing([*missing[:5], *(["others"] if len(missing) > 5 else [])])
+                some = listing(missing if len(missing) <= 5 else [*missing[:5], "others"])
                 raise RsoError(
                     f"{row['setting']} on {row['task']} lacks {counted(len(missing), 'seed')} "
                     f"that others have there: {some}. Run them, or remove them from all. For a "

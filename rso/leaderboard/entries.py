@@ -29,7 +29,7 @@ def studies_in(config: Config) -> list[str]:
 
 
 def variation(operator: Operator) -> str:
-    """Its function, β and parameters."""
+    """Identify an operator by its function, β and parameters."""
     return json.dumps(operator.identity(), sort_keys=True)
 
 

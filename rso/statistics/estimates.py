@@ -50,7 +50,7 @@ def estimate(sample: ArrayLike) -> Estimate:
 
 
 def standard_errors_from(published: float, published_trials: int, sample: ArrayLike) -> float:
-    """How far our mean is from a published one, in standard errors of their difference."""
+    """Measure how far our mean is from a published one, in standard errors of their difference."""
     values = np.asarray(sample, dtype=float)
     if len(values) < 2 or not np.ptp(values):
         return np.nan
@@ -59,7 +59,7 @@ def standard_errors_from(published: float, published_trials: int, sample: ArrayL
 
 
 def probability_of_improvement(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The chance that a trial of `first` scores above one of `second`, with ties as half.
+    """Give the chance that a trial of `first` scores above one of `second`, with ties as half.
 
     Both are (pair, seed).
     """

@@ -75,14 +75,14 @@ class Decision(NamedTuple):
     risks: np.ndarray  # of the interval to show
 
 
-def contrast(*criteria: tuple[float, Runs], margin: float | None = None) -> Gain:
+def contrast(*terms: tuple[float, Runs], margin: float | None = None) -> Gain:
     """Add up (weight, runs), on the seeds that all have. Our side has the positive weights."""
-    seeds = min(runs.scores.shape[-1] for _, runs in criteria)
-    floor = np.fmin.reduce([runs.floor for _, runs in criteria])
+    seeds = min(runs.scores.shape[-1] for _, runs in terms)
+    floor = np.fmin.reduce([runs.floor for _, runs in terms])
 
     def side(sign: int) -> tuple[np.ndarray, Numbers, Numbers]:
         total, fall, is_sound = np.zeros(seeds), 0.0, np.True_
-        for weight, runs in criteria:
+        for weight, runs in terms:
             if sign * weight > 0:
                 scores = runs.counting_failures_as(floor)[..., :seeds]
                 total = total + abs(weight) * scores
@@ -104,7 +104,7 @@ def gain_over(ours: Runs, theirs: Runs, margin: float | None = None) -> Gain:
 
 
 def gain_over_published(ours: Runs, published: float, trials: int, margin: float = 0.0) -> Gain:
-    """A published mean has a chance error too. We take its trials to vary as ours do."""
+    """Compare with a published mean, whose trials we take to vary as ours do."""
     theirs = Runs.of(np.full(len(ours.scores), float(published)))
     return gain_over(ours, theirs, margin)._replace(published_trials=trials)
 

@@ -34,7 +34,9 @@ def summarised(folder, settings, score, seeds=60, spread=1.0, whole=False, tuned
         value = measures["score"] + noise
         usual = dict.fromkeys(summary.MEASURES, value) | {"gap": 1.0, "truncated": 0.0}
         usual["untrained"] = 500 if scored_by == "steps" else 0
-        return summary.Reduced(usual | measures | {"score": value}, np.isnan(value), _CURVES, "rso", ())
+        return summary.Reduced(
+            usual | measures | {"score": value}, np.isnan(value), _CURVES, "rso", ()
+        )
 
     Path(folder).mkdir(parents=True, exist_ok=True)
     trials = [

@@ -37,8 +37,9 @@ def opening(study: Summarised, verdicts: pd.DataFrame, overall: pd.DataFrame) ->
     """Give the answer. On a single task, the best score is worth saying beside the verdicts."""
     if verdicts.empty:
         return of_scores(study)
-    is_one_task = verdicts["task"].nunique() == 1
-    return [*of_verdicts(verdicts, overall), *(of_scores(study) if is_one_task else ())]
+    if verdicts["task"].nunique() == 1:
+        return of_verdicts(verdicts, overall) + of_scores(study)
+    return of_verdicts(verdicts, overall)
 
 
 def of_verdicts(verdicts: pd.DataFrame, overall: pd.DataFrame) -> list[str]:

@@ -1,6 +1,6 @@
 """results/studies/<name>/report.html: one study's answer, and all that it rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -28,17 +28,17 @@ class Contents(NamedTuple):
     gains: pd.DataFrame = pd.DataFrame()
 
 
-def notes(contents: Contents) -> list[str]:
+def notes(contents: Contents) -> Iterator[str]:
     """Say how the methods were tuned, and what to bear in mind."""
     study, effort = contents.study, tuning.table(contents.search)
     chosen = study.summary if study.is_tuned else contents.chosen
-    return [
-        *blind_spots(study.summary),
-        *study_answer.how_it_was_tuned(study, effort, contents.stages, contents.one_setting),
-        *study_answer.unfairness(study, effort),
-        *(study_answer.ties(chosen) if "tied" in chosen else ()),
-        *(study_answer.cautions(contents.verdicts) if len(contents.verdicts) else ()),
-    ]
+    yield from blind_spots(study.summary)
+    yield from study_answer.how_it_was_tuned(study, effort, contents.stages, contents.one_setting)
+    yield from study_answer.unfairness(study, effort)
+    if "tied" in chosen:
+        yield from study_answer.ties(chosen)
+    if len(contents.verdicts):
+        yield from study_answer.cautions(contents.verdicts)
 
 
 def sections(contents: Contents, figures: Mapping[str, str]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def sections(contents: Contents, figures: Mapping[str, str]) -> dict[str, Any]:
     is_judged, has_tasks = len(verdicts) > 0, study.summary["task"].nunique() > 1
     return {
         "answer": study_answer.opening(study, verdicts, contents.overall),
-        "notes": notes(contents),
+        "notes": list(notes(contents)),
         "edges": study_answer.at_the_edge(tuning.edges(study, search)) if contents.stages else [],
         "figures": figures,
         "has_gains": len(contents.gains) > 0,
