@@ -1,11 +1,13 @@
-"""Each conclusion of `extended`, on made-up scores that point either way."""
+"""Each finding of `extended`, on made-up scores that point either way."""
 
 import re
 from importlib import import_module
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from rso.papers.extended import reinforce
 from rso.papers.extended.answer import Evidence
 from rso.papers.replication.judging import in_one, judged
 from tests.papers.shipped import PAPER, shipped
@@ -14,205 +16,175 @@ from tests.reports.made_up import summarised
 
 ORIGINAL = {row["operator"]: row["original"] for row in PAPER.defaults}
 YARDSTICKS = {"push with the velocity": 119.4}
+ONE_OF_THE_SEARCH = {"epsilon_decay": 1, "alpha": 1, "alpha_decay": 1, "gamma": 1}
+
+either_way = pytest.mark.parametrize(("sign", "verb"), [(1, "beats"), (-1, "trails")])
 
 
 @pytest.fixture
 def made_up(tmp_path):
     def make(name, score, **only):
         settings = [s for s in shipped().candidates(name) if only.items() <= s.keys.items()]
-        study = summarised(tmp_path / name, settings, score)
-        study.settings = settings
-        return study
+        return summarised(tmp_path / name, settings, score)
 
     return make
 
 
 def findings(question, *studies, **tables):
+    """Give the sentences. Each interval must hold its effect, and is then written as `(…)`."""
     evidence = Evidence({s.name: s for s in studies}, PAPER, YARDSTICKS, tables, {}, [60, 120])
-    return " ".join(import_module(f"rso.papers.extended.{question}").answer(evidence).sentences)
+    sentences = import_module(f"rso.papers.extended.{question}").answer(evidence).sentences
+    number = r"(−?\d[\d.e−]*)"
+    effect = re.compile(rf"{number}(%| steps| in return|) \({number} to {number}\)")
+    for sentence in sentences:
+        found = effect.findall(sentence)
+        assert len(found) <= 1
+        for value, _, *ends in found:
+            low, value, high = (float(x.replace("−", "-")) for x in (ends[0], value, ends[1]))
+            assert low <= value <= high
+    return [effect.sub(r"\1\2 (…)", sentence) for sentence in sentences]
 
 
 def rso_gains(steps):
-    return lambda keys: 150 - steps * keys["operator"].startswith("rso")
+    saved = {"rso_deterministic": steps, "rso_stochastic": steps / 2}
+    return lambda keys: 150 - saved.get(keys["operator"], 0)
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "words"),
-    [
-        (40, 10, r"tuned, RSO .β = 1. beats Bellman by 10.0 steps .* it beats Bellman by 40.0"),
-        (0, -10, r"tuned, RSO .β = 1. trails Bellman by 10.0 .* it is equivalent to Bellman"),
-    ],
-)
-def test_tuning(made_up, before, after, words):
-    one = {"epsilon": 0.1, "epsilon_decay": 1, "alpha": 1, "alpha_decay": 1, "gamma": 1}
-    tuned, search = (made_up(name, rso_gains(after), **one) for name in ("tuned", "tuning"))
-    text = findings("tuning", made_up("sweep", rso_gains(before)), search, tuned)
-    assert re.search(words, text)
+@either_way
+def test_tuning(made_up, sign, verb):
+    one = ONE_OF_THE_SEARCH | {"epsilon": 0.1}
+    tuned, search = (made_up(name, rso_gains(20 * sign), **one) for name in ("tuned", "tuning"))
+    found = findings("tuning", made_up("sweep", rso_gains(60 * sign)), search, tuned)
+    assert found[:4] == [
+        f"Once both are tuned, RSO (β = 1) {verb} Bellman by 20.0 steps (…).",
+        f"At the replication's defaults, it {verb} Bellman by 60.0 steps (…).",
+        f"Once both are tuned, RSO (random β) {verb} Bellman by 10.0 steps (…).",
+        f"At the replication's defaults, it {verb} Bellman by 30.0 steps (…).",
+    ]
+    assert f"score is {130 if sign > 0 else 150}.0 steps (…)" in found[4]
 
 
-@pytest.mark.parametrize(
-    ("gain", "words"), [(0, "claim is supported"), (30, "claim is contradicted")]
-)
-def test_claims(made_up, gain, words):
-    study = made_up("open_claims", lambda keys: as_claimed(keys) - gain * (keys["alpha"] == 0.1))
+@either_way
+def test_claims(made_up, sign, verb):
+    def score(keys):
+        if (keys["alpha"], keys["alpha_decay"], keys["gamma"]) == (0.5, 1, 0.9):
+            return as_claimed(keys)
+        is_best = keys["alpha"] == 0.1 and keys["operator"] == "bellman"
+        return as_claimed(keys) - 30 * sign + (0 if is_best else 5)
+
+    study = made_up("open_claims", score)
     before = judged(in_one(study), PAPER)[0].assign(verdict="supported")
-    before.loc[before["key"].isin(["beats_bellman", "original"]), "verdict"] = "inconclusive"
-    text = findings("claims", study, claims=before)
-    assert text.startswith("With up to 120 seeds, of the 39 claims")
-    assert words in text
+    headline, count = findings("claims", study, claims=before)
+    assert headline.endswith(
+        f"with α = 0.1, Bellman {verb} its score at the defaults by 30.0 steps (…)."
+    )
+    assert count.startswith("Of the 39 claims")
 
 
-@pytest.mark.parametrize(
-    ("shift", "words"),
-    [
-        (30, ["move a score are: gap_term.", "With gap_term: inside, we clearly miss 3"]),
-        (0, ["move a score are: none.", "we reproduce all 7"]),
-    ],
-)
-def test_audit(made_up, shift, words):
+@either_way
+def test_audit(made_up, sign, verb):
     def score(keys):
-        flipped = keys["protocol"] == "textbook" and keys["operator"] == "rso_stochastic"
-        return as_claimed(keys) + shift * ((keys["gap_term"] == "inside") + 2 * flipped)
+        if keys["protocol"] == "textbook":
+            return rso_gains(180 * sign)(keys)  # larger, but not the effect of one switch
+        is_moved = keys["gap_term"] == "inside" and keys["operator"] == "rso_deterministic"
+        return 150 - 30 * sign * is_moved
 
-    names = ["audit", "audit_gap_term", "audit_cells", "audit_textbook"]
-    text = findings("audit", *(made_up(name, score) for name in names))
-    assert all(each in text for each in words)
-    assert f"Under the textbook's protocol, RSO {'trails' if shift else 'beats'} Bellman" in text
+    names = ["audit", "audit_cells", "audit_gap_term", "audit_textbook"]
+    flip, textbook = findings("audit", *(made_up(name, score) for name in names))
+    assert f"with gap_term = inside, RSO (β = 1) of Table 2 {verb} its score" in flip
+    assert flip.endswith("by 30.0 steps (…).")
+    assert textbook.endswith(f"RSO {verb} Bellman by 90.0 steps (…).")
 
 
-@pytest.mark.parametrize(
-    ("of_mean", "of_spread", "words"),
-    [
-        (30, -30, "a random β trails a constant"),
-        (0, 30, "a random β beats a constant"),
-    ],
-)
-def test_beta(made_up, of_mean, of_spread, words):
-    betas = {
-        s.keys["beta"]: s.operator.beta
-        for n in ("beta_mean", "beta_spread")
-        for s in shipped().candidates(n)
-    }
+@either_way
+def test_beta(made_up, sign, verb):
+    names = ("beta_mean", "beta_spread")
+    betas = {s.keys["beta"]: s.operator.beta for name in names for s in shipped().candidates(name)}
 
     def score(keys):
-        return 180 - of_mean * betas[keys["beta"]].mean - of_spread * betas[keys["beta"]].sd
+        beta = betas[keys["beta"]]
+        return 180 - sign * (40 * beta.mean + 30 * beta.sd)
 
-    text = findings("beta", made_up("beta_mean", score), made_up("beta_spread", score))
-    assert words in text
-    assert ("β = 1.5, beats β = 0 by 45.0" in text) == bool(of_mean)
+    random, constant, _ = findings("beta", *(made_up(name, score) for name in names))
+    assert re.search(rf"a random β {verb} a constant of the same mean by [\d.]+% \(…\)", random)
+    best, steps = (1.5, 60) if sign > 0 else (0.25, 10)
+    assert constant == f"The best constant, β = {best}, {verb} β = 0 by {steps}.0 steps (…)."
 
 
-@pytest.mark.parametrize(
-    ("miss", "of_epsilon", "of_search"),
-    [
-        (0, "It can: we get all three of the original's scores at ε = 0.4.", "can explain it"),
-        (9, "No: each ε", "not shown to explain it"),
-    ],
-)
-def test_the_originals_scores(made_up, miss, of_epsilon, of_search):
+@either_way
+def test_the_originals_scores(made_up, sign, verb):
     def score(keys):
-        return ORIGINAL.get(keys["operator"], 0) + miss + 20 * (keys["epsilon"] not in (0.4, 0.7))
+        miss = 9 if keys["operator"] == "consistent" else 2
+        elsewhere = 0 if keys["epsilon"] in (0.4, 0.7) else 40
+        return ORIGINAL.get(keys["operator"], 0) - sign * miss + elsewhere
 
-    assert of_epsilon in findings("epsilon", made_up("sensitivity_epsilon", score))
-    few = {"epsilon_decay": 1, "alpha": 1, "alpha_decay": 1, "gamma": 1}
-    text = findings(
-        "original", *(made_up(n, score, **few) for n in ("tuning", "original_candidates"))
-    )
-    assert of_search in text
-    assert "The closest is ε = 0.7" in text
+    ending = f"Consistent Bellman, which {verb} the original's 127.58 by 9.0 steps (…)."
+    of_epsilon, _ = findings("epsilon", made_up("sensitivity_epsilon", score))
+    assert "(ε = 0.4)" in of_epsilon and of_epsilon.endswith(ending)
+    searched = (made_up(n, score, **ONE_OF_THE_SEARCH) for n in ("tuning", "original_candidates"))
+    of_search, _ = findings("original", *searched)
+    assert "(ε = 0.7, " in of_search and of_search.endswith(ending)
 
 
-@pytest.mark.parametrize(
-    ("sign", "words"),
-    [
-        (1, ["11 settings, RSO with a random β beats", "grows"]),
-        (-1, ["11 settings, RSO with a random β trails", "shrinks"]),
-    ],
-)
-def test_sensitivity(made_up, sign, words):
+@either_way
+def test_sensitivity(made_up, sign, verb):
     def score(keys):
-        return rso_gains(sign * 800 / keys["bins"])(keys) + 50 * keys["alpha"]
+        return rso_gains(sign * 20 * np.log2(160 / keys["bins"]))(keys)
 
-    text = findings(
-        "sensitivity", made_up("sensitivity_bins", score), made_up("sensitivity_alpha", score)
-    )
-    assert all(each in text for each in words)
-    assert "depends most on α" in text
-
-
-@pytest.mark.parametrize(("gain", "winner"), [(20, "Acrobot-v1"), (-20, "CartPole-v1")])
-def test_environments(made_up, gain, winner):
-    study = made_up("environments", rso_gains(gain))
-    text = findings("environments", study)
-    assert f"It is better on {winner}, and worse" in text
+    studies = (made_up(name, score) for name in ("sensitivity_bins", "sensitivity_alpha"))
+    lead, slope, _ = findings("sensitivity", *studies)
+    assert re.search(rf"11 settings, RSO with a random β {verb} Bellman by [\d.]+% \(…\)", lead)
+    assert slope.endswith(f"changes that lead by {'' if sign > 0 else '−'}10.0 steps (…).")
 
 
-@pytest.mark.parametrize(("gain", "words"), [(20, "(β = 1) beats"), (-20, "(β = 1) trails")])
-def test_environments_in_all(made_up, gain, words):
-    study = made_up(
-        "environments", lambda k: rso_gains(gain if k["scored_by"] == "steps" else -gain)(k)
-    )
-    assert words in findings("environments", study)
-
-
-@pytest.mark.parametrize(("gap", "word"), [(5.0, "widest"), (0.1, "narrowest")])
-def test_planes(made_up, gap, word):
-    study = made_up(
-        "planes", lambda k: {"score": 150, "gap": gap if k["operator"] == "bellman" else 1}
-    )
-    assert f"{word} under Bellman" in findings("planes", study)
-
-
-@pytest.mark.parametrize(
-    ("keeps", "ratio", "words"),
-    [
-        (
-            True,
-            2,
-            "Yes: on 5 small problems, RSO keeps the optimal values and policy, and it widens",
-        ),
-        (False, 2, "No: on 5 small problems, RSO does not always keep"),
-        (
-            True,
-            1,
-            "No: on 5 small problems, RSO keeps the optimal values and policy, and it does not",
-        ),
-    ],
-)
-def test_theory(keeps, ratio, words):
-    checks = pd.DataFrame(
-        {
-            "operator": ["rso_stochastic", "rso_deterministic", "rso_too_strong", "mellowmax"],
-            "preserves_values": [True, True, not keeps, False],
-            "preserves_policy": [True, keeps, True, True],
-        }
-    ).assign(
-        beta="1.5",
-        variation="usual",
-        instances=5,
-        gap_ratio=ratio,
-        value_error=0.0,
-        error_sign="too low",
-    )
-    text = findings("theory", theory=checks)
-    assert text.startswith(words)
-    assert ("it loses optimality" in text) == keeps
-    assert "the values move under Mellowmax." in text
-
-
-@pytest.mark.parametrize(
-    ("gain", "timed_out", "words"),
-    [
-        (20, 0.0, ["scores 180.0", "All 6 settings are better"]),
-        (-20, 1.0, ["fails to learn", "All 6 settings are worse"]),
-    ],
-)
-def test_reinforce(made_up, gain, timed_out, words):
+@either_way
+def test_environments(made_up, sign, verb):
     def score(keys):
-        return {"score": 200 - gain * keys["baseline"], "truncated": timed_out}
+        return rso_gains(60 * (sign if keys["scored_by"] == "steps" else -sign))(keys)
 
-    study = made_up("reinforce", score, environment="MountainCar-v0")
-    best = made_up(
-        "reinforce_confirmed", score, environment="MountainCar-v0", alpha=0.1, baseline=True
+    headline = findings("environments", made_up("environments", score))[0]
+    assert headline.endswith(f"CartPole-v1, RSO (random β) {verb} Bellman by 18.3% (…).")
+
+
+@pytest.mark.parametrize(("gap", "added"), [(5.0, "3.0"), (0.5, "−1.5")])
+def test_planes(made_up, gap, added):
+    def measures(keys):
+        return {"score": 150, "gap": gap if keys["operator"] == "rso_stochastic" else 2}
+
+    headline = findings("planes", made_up("planes", measures))[0]
+    assert headline == f"To Bellman's mean action gap of 2.0, RSO (random β) adds {added} (…)."
+
+
+@pytest.mark.parametrize(
+    ("optimal", "ratio", "cases"), [(5, 2.0, "all 10 cases"), (3, 0.5, "8 of the 10 cases")]
+)
+def test_theory(optimal, ratio, cases):
+    operators = pd.DataFrame(
+        {"operator": ["rso_stochastic", "rso_deterministic", "rso_too_strong"]}
     )
-    assert all(each in findings("reinforce", study, best) for each in words)
+    problems = pd.DataFrame(
+        {"optimal_policies": [5, optimal], "gap_ratio": [9, ratio], "value_error": [0, 0.25]}
+    )
+    checks = operators.join(problems, how="cross").assign(
+        beta="1.5", variation="usual", instances=5, error_sign="too low"
+    )
+    checks = checks.assign(preserves_values=False, preserves_policy=optimal == 5)
+    found = findings("theory", theory=checks)
+    assert found[0].endswith(f"policy in {cases}, and its largest error in a value is 0.25.")
+    assert found[2].startswith("RSO (β = 1.5)")
+    assert f"at least {ratio} times" in found[3]
+
+
+@either_way
+def test_reinforce(made_up, monkeypatch, sign, verb):
+    def score(keys):
+        return -40 + 10 * sign * keys["baseline"]
+
+    preferences = np.log([2 - sign, 2 + sign]).reshape(1, 2, 1)  # of left and right
+    monkeypatch.setattr(reinforce, "kept_table", lambda folder, seed: preferences)
+    corridor = {"environment": "ShortCorridor-v0"}
+    best = made_up("reinforce_confirmed", score, alpha=0.1, baseline=True, **corridor)
+    scores, policy, baseline = findings("reinforce", made_up("reinforce", score, **corridor), best)
+    assert scores.endswith(f"it scores −{40 - 10 * sign}.0 in return (…).")
+    assert policy.endswith(f"does so in {50 + 25 * sign}.0% (…).")
+    assert f"baseline {verb} the same without one by {25 if sign > 0 else 20}.0% (…)" in baseline

@@ -26,8 +26,7 @@ def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
     page = (folder / "results/extended.html").read_text()
     assert page.count("<img ") == page.count('<h2 id="') == answered == 11
     assert not re.search(r"\b(nan|None)\b", re.sub('src="[^"]*"', "", page))
-    assert "fails to learn MountainCar-v0" in page
-    assert "cannot be set against published scores" in page
+    assert "at most 200 steps, it scores 200.0 steps" in page
 
     shortlist = folder.read("studies/tuned/replays.csv")
     assert set(shortlist["replayed_on"]) == {2}

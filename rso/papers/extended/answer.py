@@ -1,7 +1,11 @@
-"""What a question is given, what it gives back, and the page of all answers."""
+"""What a question is given, what it gives back, and the page of all answers.
+
+Each sentence of an answer states one effect with its interval, or a fixed fact about the method.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +14,7 @@ import pandas as pd
 
 from rso.learners.setting import Setting
 from rso.papers.replication.published import Published
-from rso.reports import style, verdicts
+from rso.reports import effects, style, verdicts
 from rso.reports.finding import Finding
 from rso.reports.pages import render
 from rso.reports.quick_look import COLUMN, notice, write_table
@@ -18,7 +22,7 @@ from rso.reports.study import Summarised, by_name, read_table, read_yardsticks
 
 RSOS = ["rso_stochastic", "rso_deterministic"]
 STEPS = " steps"
-OPENING = ("tuning", "environments", "claims")  # whose first sentences open the page
+OPENING = ("tuning", "beta", "environments")  # whose first sentences open the page
 
 
 class Evidence(NamedTuple):
@@ -40,6 +44,20 @@ def against_bellman(study: Summarised) -> tuple[pd.DataFrame, pd.DataFrame]:
     return verdicts.judged(study, pairs, verdicts.Criteria([study.summary["trials"].min()]))
 
 
+def clearest(gains: pd.DataFrame) -> pd.Series:
+    """Pick the effect whose interval lies furthest from zero."""
+    distances = pd.concat([gains["ci_low"], -gains["ci_high"]], axis=1).max(axis=1)
+    return gains.loc[distances.sort_values(ascending=False, kind="stable").index[0]]
+
+
+def of_effects(
+    question: str, sentences: list[str], gains: pd.DataFrame, caption: str, headings: list[str]
+) -> Finding:
+    """Make a finding whose table and picture are these effects, by their panel and label."""
+    exhibit = effects.exhibit(gains, caption, *headings)
+    return Finding(question, sentences, gains, exhibit, caption, partial(effects.draw, gains))
+
+
 def write(
     name: str,
     summaries: list[str],
@@ -53,6 +71,7 @@ def write(
     settings: Mapping[str, Setting],
     looks: Sequence[int],
 ) -> None:
+    """Answer the question of the module `name`, as a figure, a table and text."""
     others = {Path(path).stem: read_table(path) for path in tables}
     evidence = Evidence(
         by_name(summaries),

@@ -1,14 +1,12 @@
 """Sweep β's mean, and its spread at a fixed mean."""
 
-from functools import partial
-
 import pandas as pd
 
-from rso.papers.extended.answer import STEPS, Evidence
+from rso.papers.extended.answer import STEPS, Evidence, of_effects
 from rso.reports import effects
 from rso.reports.finding import Finding
 from rso.reports.verdicts import in_percent
-from rso.reports.wording import number, standing
+from rso.reports.wording import standing
 from rso.statistics.verdicts import gain_over
 
 CONSTANT, RANDOM = "A constant β, against the lowest", "A random β, against a constant of its mean"
@@ -29,16 +27,12 @@ def answer(evidence: Evidence) -> Finding:
     }
     table = effects.judged(gains, "Steps saved")
     best = table[table["panel"] == CONSTANT].sort_values("gain").iloc[-1]
-    spread = in_percent([[gain] for (panel, _), gain in gains.items() if panel == RANDOM])
-    # Past a mean of 1 the gap grows without bound, and one seed would dominate a mean.
-    gaps = pd.concat(study.scores["gap"] for study in studies).groupby("folder").median()
-    first, last = (number(gaps[folder]) for folder in constants["folder"].iloc[[0, -1]])
+    mean = in_percent([[gain] for (panel, _), gain in gains.items() if panel == RANDOM])
     sentences = [
+        f"On average over {len(randoms)} distributions, a random β "
+        f"{standing(mean, 'a constant of the same mean', '%')}.",
         f"The best constant, {best['label']}, {standing(best, f'β = {lowest.beta}', STEPS)}.",
-        f"On average, a random β {standing(spread, 'a constant of the same mean', '%')}.",
-        f"The median action gap is {first} at β = {lowest['beta']}, and {last} at "
-        f"β = {constants['beta'].iloc[-1]}. A mean above 1 is outside RSO's conditions.",
+        "A mean above 1 is outside RSO's conditions.",
     ]
-    question, caption = "Is it β's mean or its randomness that matters?", "The gain from each β."
-    exhibit = effects.exhibit(table, caption, "Comparison", "β")
-    return Finding(question, sentences, table, exhibit, caption, partial(effects.draw, table))
+    question = "Does a random β beat a constant one?"
+    return of_effects(question, sentences, table, "The gain from each β.", ["Comparison", "β"])

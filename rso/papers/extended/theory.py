@@ -9,17 +9,18 @@ from rso.papers.extended.answer import RSOS, Evidence
 from rso.reports import style
 from rso.reports.finding import Finding
 from rso.reports.pages.exhibit import Exhibit
-from rso.reports.wording import listing, number
+from rso.reports.wording import number, some_of
 from rso.studies.naming import NAMES
 
 CONTROL = "rso_too_strong"
-_WIDER = 1.001  # beyond rounding
 
 
 def _by_operator(checks: pd.DataFrame) -> pd.DataFrame:
-    """The worst case over all problems and variations, but the gap only in the usual one."""
+    """Take each operator's worst case in any variation, and its gap in the usual one."""
     table = checks.groupby("operator", sort=False).agg(
         beta=("beta", "first"),
+        cases=("instances", "sum"),
+        optimal_policies=("optimal_policies", "sum"),
         preserves_values=("preserves_values", "all"),
         preserves_policy=("preserves_policy", "all"),
         value_error=("value_error", "max"),
@@ -38,28 +39,15 @@ def _signs(signs: pd.Series) -> str:
 def answer(evidence: Evidence) -> Finding:
     checks = evidence.tables["theory"]
     table = _by_operator(checks)
-    optimal = table["preserves_values"] & table["preserves_policy"]
-    widens = table["least_gap_ratio"] > _WIDER
-    keeps, widening = optimal[RSOS].all(), widens[RSOS].all()
-    problems = checks.groupby(["operator", "variation"])["instances"].sum().max()
-    moved = table.drop(index=[*RSOS, CONTROL]).query("not preserves_values")
-    sentences = [
-        f"{'Yes' if keeps and widening else 'No'}: on {problems} small problems, RSO "
-        f"{'keeps' if keeps else 'does not always keep'} the optimal values and policy, and it "
-        f"{'widens' if widening else 'does not always widen'} the gap.",
-        f"The control, {table.at[CONTROL, 'method']}, is outside RSO's conditions, and it "
-        f"{'keeps optimality all the same' if optimal[CONTROL] else 'loses optimality'}. "
-        + (
-            f"Of the other operators, the values move under {listing(moved['method'])}. "
-            "A soft operator moves them by design."
-            if len(moved)
-            else "Every other built-in operator keeps the values."
-        ),
-        "Each operator is applied many times to a whole table, in expectation over the next state. "
-        f"This is done in {checks['variation'].nunique()} variations of γ, the rewards and the "
-        "first table. At β = 1 the gap grows with every application, so its size says only how "
-        "many there were.",
-    ]
+    sentences = [_optimality(table.loc[id]) for id in [*RSOS, CONTROL]]
+    sentences += [_gap(table.loc[id]) for id in RSOS]
+    sentences.append(
+        "There is no sampling error, so these figures are worst cases and not intervals. Each "
+        "operator is applied many times to the whole table of a small problem, in "
+        f"{checks['variation'].nunique()} variations of γ, the rewards and the first table. A β of "
+        "1.5 is outside RSO's conditions, as a control. At a mean of 1 the gap grows with every "
+        "application, so its size says only how many there were."
+    )
     exhibit = Exhibit.of(
         "The worst case over all problems and variations, and the median gap in the usual one.",
         ["Operator", "Values", "Policy", "Worst error in V", "Gap / true gap"],
@@ -77,6 +65,21 @@ def answer(evidence: Evidence) -> Finding:
     question = "Does RSO preserve optimality and widen the gap?"
     caption = "The operators, applied exactly to finite MDPs."
     return Finding(question, sentences, checks, exhibit, caption, partial(_figure, table))
+
+
+def _optimality(row: pd.Series) -> str:
+    cases = some_of(row["optimal_policies"], row["cases"], "case")
+    return (
+        f"{row['method']} ends on an optimal policy in {cases}, and its largest error in a value "
+        f"is {number(row['value_error'])}."
+    )
+
+
+def _gap(row: pd.Series) -> str:
+    return (
+        f"Under {row['method']}, the median action gap in each kind of problem is at least "
+        f"{number(row['least_gap_ratio'])} times the true one."
+    )
 
 
 def _figure(table: pd.DataFrame) -> style.Pages:

@@ -19,6 +19,7 @@ BEFORE, AFTER = "At the replication's defaults", "After tuning"
 
 
 def winners(study: Summarised) -> pd.DataFrame:
+    """List each operator's recommended setting, with its tuned score."""
     rest = [key for key in study.keys if key not in ("operator", *SEARCHED)]
     kept = ["operator", *SEARCHED, "score", "ci_low", "ci_high", "trials", "win_share", *rest]
     return study.judged_summary.filter(kept)
@@ -45,14 +46,15 @@ def answer(evidence: Evidence) -> Finding:
         for row in gains.to_dict("records")
     }
     best, rule = table.loc[table["score"].idxmin()], evidence.yardsticks["push with the velocity"]
+    published = min(row["replication"] for row in paper.tuned)
     sentences = [
         f"Once both are tuned, RSO (β = 1) {lead[AFTER, 'rso_deterministic']}.",
         f"At the replication's defaults, it {lead[BEFORE, 'rso_deterministic']}.",
-        f"With a random β, RSO {lead[BEFORE, 'rso_stochastic']} at the defaults. After tuning, it "
-        f"{lead[AFTER, 'rso_stochastic']}.",
-        f"The best tuned score is {interval(best)}, by {best['method']}. The replication's best "
-        f"was {min(row['replication'] for row in paper.tuned):.2f}. Simply pushing with the "
-        f"velocity scores {number(rule)}.",
+        f"Once both are tuned, RSO (random β) {lead[AFTER, 'rso_stochastic']}.",
+        f"At the replication's defaults, it {lead[BEFORE, 'rso_stochastic']}.",
+        f"The best tuned score is {interval(best, unit=STEPS)}, by {best['method']}.",
+        f"For comparison, the replication's best was {published:.2f}, and simply pushing with the "
+        f"velocity scores {number(rule)}. "
         f"Each operator's search tries {range_of(effort(search)['settings'])} settings on "
         f"{counted(search.summary['trials'].min(), 'seed')}, and its best few on more. It was "
         f"replayed on {counted(table['trials'].min(), 'seed')}, so the intervals hold its luck.",
