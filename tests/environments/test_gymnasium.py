@@ -127,7 +127,8 @@ def test_pendulum_runs_from_the_config_alone():
     assert {found.policy([0, 0, 0]).item() for _ in range(99)} == {-2, -1, 0, 1, 2}
     with pytest.raises(RsoError, match="such as `actions: 5`"):
         setting(environment="Pendulum-v1")
-    assert setting(actions=5).folder == setting().folder
+    with pytest.raises(RsoError, match="no environment here has continuous actions"):
+        setting(actions=5)
 
 
 def test_an_inner_time_limit_yields_to_max_steps_and_is_otherwise_the_limit():

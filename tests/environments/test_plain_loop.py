@@ -11,9 +11,13 @@ from gymnasium import spaces, wrappers
 import rso
 from rso.environments.making import Blueprint
 from rso.environments.session import Session
+from rso.environments.wrappers import layers_of
 from tests.environments.test_gymnasium import registered
 
+pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered in cast")  # in their bounds
+
 TRAIN, TEST = 6, 3
+MAX_STEPS = 41  # of the studies that set it, and above every limit that is drawn
 
 # Each makes four actions with these levels, so that all stacks share one compiled loop.
 ACTION_SPACES = [
@@ -73,11 +77,11 @@ def has(env, kind):
     return isinstance(env, kind) or (isinstance(env, gymnasium.Wrapper) and has(env.env, kind))
 
 
-def wrapped(env, draws):
-    """The environment in one more of the wrappers that suit it."""
-    seen = env.observation_space
+def wrapped(env, draws, extra_time):
+    """Put the environment in one more of the wrappers that suit it."""
+    seen, taken = env.observation_space, env.action_space
     suitable = [
-        lambda: wrappers.TimeLimit(env, draws.randint(3, 40)),
+        lambda: wrappers.TimeLimit(env, draws.randint(3, MAX_STEPS - 1) + extra_time),
         lambda: wrappers.RepeatAction(env, draws.randint(2, 4)),
         lambda: wrappers.ClipReward(env, -1, 1),
         lambda: wrappers.TransformReward(env, lambda reward: 3 * reward + 1),
@@ -95,6 +99,12 @@ def wrapped(env, draws):
     if is_box(seen):
         suitable.append(lambda: wrappers.NormalizeObservation(env))
         suitable.append(lambda: wrappers.MaxAndSkipObservation(env, 2))
+        suitable.append(lambda: wrappers.DtypeObservation(env, np.float64))
+        suitable.append(lambda: wrappers.ReshapeObservation(env, (1, spaces.flatdim(seen))))
+    if isinstance(seen, spaces.Dict):
+        suitable += 2 * [lambda: wrappers.FilterObservation(env, list(seen)[:1])]
+    if is_box(taken) and taken.dtype.kind == "f":
+        suitable += 2 * [lambda: wrappers.RescaleAction(env, np.float32(0), np.float32(5))]
     return draws.choice(suitable)()
 
 
@@ -116,12 +126,12 @@ class Stack:
         self.number = number
         self.action_space, self.levels = ACTION_SPACES[number % len(ACTION_SPACES)]
 
-    def make(self, tallied=False):
-        """With `tallied`, `self.tally` lies below whatever records or normalises rewards."""
+    def make(self, tallied=False, extra_time=0):
+        """Build it. With `tallied`, `self.tally` lies below what records or normalises rewards."""
         draws, self.tally, self.normalisers = random.Random(self.number), None, []
         env = Base(draws.choice(OBSERVATION_SPACES), self.action_space)
         for _ in range(draws.randint(2, 6)):
-            env = wrapped(env, draws)
+            env = wrapped(env, draws, extra_time)
             if isinstance(env, wrappers.NormalizeReward | wrappers.NormalizeObservation):
                 self.normalisers.append(env)
             marks = isinstance(env, wrappers.NormalizeReward | wrappers.RecordEpisodeStatistics)
@@ -150,34 +160,48 @@ class Spy(gymnasium.Wrapper):
         return 0, *rest
 
 
-@pytest.mark.parametrize("first", range(0, 60, 20))
-def test_a_trial_has_the_episodes_of_a_plain_loop_with_its_actions(first):
-    for number in range(first, first + 20):
+def plain_loop(stack, actions, max_steps):
+    """Give each episode's steps, score and truncation, and every reward that the agent feels."""
+    env = stack.make(tallied=True, extra_time=10**6 if max_steps else 0)
+    env = wrappers.TimeLimit(env, max_steps or 1000)
+    episodes, rewards = [], []
+    for episode in range(TRAIN + TEST):
+        for normaliser in stack.normalisers:
+            normaliser.update_running_mean = episode < TRAIN
+        env.reset(seed=stack.number if episode == 0 else None)
+        steps, terminated, truncated = 0, False, False
+        while not (terminated or truncated):
+            action = next(actions)
+            assert env.action_space.contains(action)
+            _, reward, terminated, truncated, info = env.step(action)
+            rewards.append(float(reward))
+            steps += 1
+        if "episode" in info and not has(env, wrappers.NormalizeReward):
+            assert stack.tally.total == pytest.approx(info["episode"]["r"])
+        episodes.append([steps, stack.tally.total, not terminated])
+    return episodes, rewards
+
+
+@pytest.mark.parametrize("max_steps", [None, MAX_STEPS])
+def test_a_trial_has_the_episodes_of_a_plain_loop_with_its_actions(max_steps):
+    endings, kinds = set(), set()
+    for number in range(100, 120) if max_steps else range(60):
         stack = Stack(number)
         keys = {"train_episodes": TRAIN, "test_episodes": TEST, "epsilon": 1, "seed": number}
-        if stack.levels:
-            keys["actions"] = stack.levels
+        keys |= {"actions": stack.levels, "max_steps": max_steps}
         spied = registered(lambda stack=stack: Spy(stack.make()))
         found = rso.run("bellman", environment=spied, **keys).episodes
 
-        env, actions, rewards, expected = stack.make(tallied=True), iter(Spy.actions), [], []
-        kinds = {tuple(numbers_in(action, stack.action_space)) for action in Spy.actions}
-        assert all(map(stack.action_space.contains, Spy.actions)), number
-        assert len(kinds) == 4 or len(Spy.actions) < 40, number
-        for episode in range(TRAIN + TEST):
-            for normaliser in stack.normalisers:
-                normaliser.update_running_mean = episode < TRAIN
-            env.reset(seed=number if episode == 0 else None)
-            steps, terminated, truncated = 0, False, False
-            while not (terminated or truncated):
-                _, reward, terminated, truncated, info = env.step(next(actions))
-                rewards.append(float(reward))
-                steps += 1
-            if "episode" in info and not has(env, wrappers.NormalizeReward):
-                assert stack.tally.total == pytest.approx(info["episode"]["r"])
-            expected.append([steps, stack.tally.total, not terminated])
-        assert found[["steps", "return", "truncated"]].to_numpy().tolist() == expected, number
-        assert rewards == Spy.rewards, number
+        env = stack.make()
+        distinct = {tuple(numbers_in(action, env.action_space)) for action in Spy.actions}
+        assert len(distinct) == 4 or len(Spy.actions) < 40, number
+        episodes, rewards = plain_loop(stack, iter(Spy.actions), max_steps)
+        assert found[["steps", "return", "truncated"]].to_numpy().tolist() == episodes, number
+        assert Spy.rewards == rewards, number
+        endings |= set(found["truncated"])
+        kinds |= {type(layer) for layer in layers_of(env)}
+    assert endings == {False, True}
+    assert len(kinds) > 12
 
 
 def test_a_learner_is_shown_the_observations_of_a_plain_loop():

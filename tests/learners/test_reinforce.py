@@ -39,6 +39,7 @@ def test_returns_are_discounted():
 
 def test_with_a_discount_later_steps_count_less():
     keys = {"learner": "reinforce", "features": "action", "alpha": 0.1, "gamma": 0.5}
+    keys |= {"epsilon": None, "initial_q": None}  # which the script sets for a table
     theta, found = np.zeros(2), learn([A, B, A], [2, 4], **keys).table[0, :, 0]
     for action, weight, discounted_return in zip(Script.actions, (1, 0.5), (4, 4), strict=False):
         theta += 0.1 * weight * discounted_return * (np.eye(2)[action] - special.softmax(theta))

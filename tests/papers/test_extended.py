@@ -33,7 +33,9 @@ def made_up(tmp_path):
 def findings(question, *studies, **tables):
     """Give the sentences. Each interval must hold its effect, and is then written as `(…)`."""
     evidence = Evidence({s.name: s for s in studies}, PAPER, YARDSTICKS, tables, {}, [60, 120])
-    sentences = import_module(f"rso.papers.extended.{question}").answer(evidence).sentences
+    finding = import_module(f"rso.papers.extended.{question}").answer(evidence)
+    assert question == "planes" or finding.draw()  # which needs kept tables
+    sentences = finding.sentences
     number = r"(−?\d[\d.e−]*)"
     effect = re.compile(rf"{number}(%| steps| in return|) \({number} to {number}\)")
     for sentence in sentences:

@@ -40,7 +40,8 @@ def answer(evidence: Evidence) -> Finding:
         for row in after.itertuples()
     }
     before = effects.judged(leads, "Steps saved against Bellman")
-    gains = pd.concat([before.assign(operator=after["operator"].to_numpy()), after])
+    before["operator"] = after["operator"].to_numpy()
+    gains = pd.concat([before, after], join="inner")
     lead = {
         (row["panel"], row["operator"]): standing(row, "Bellman", STEPS)
         for row in gains.to_dict("records")
