@@ -77,7 +77,7 @@ def _optimality(row: pd.Series) -> str:
 
 def _gap(row: pd.Series) -> str:
     return (
-        f"Under {row['method']}, the median action gap in each kind of problem is at least "
+        f"At γ = 0.9, {row['method']} makes the median action gap in each kind of problem at least "
         f"{number(row['least_gap_ratio'])} times the true one."
     )
 
