@@ -36,6 +36,7 @@ def test_the_examples_of_the_page_run_and_write_nothing(built):
     assert names["delivered"]
     assert names["trial"].score > 5  # the best policy gets about 8
     assert len(names["episodes"]) == 70
+    assert len(names["quick"].snapshots) == 5
     assert set(built.path.rglob("*")) == before
 
 
