@@ -26,6 +26,7 @@ Bound = Callable[[Transition], Any]  # an operator with its parameters
 
 
 def vet(operator: Operator, actions: int) -> None:
+    """Refuse an operator that fails, is random, or differs from its Python."""
     with error_context(f"operator {operator.target}"):
         operator.code.check_that_it_repeats()
         transitions = list(_ordinary_transitions(operator, actions))

@@ -14,6 +14,15 @@ STANDARD_ERRORS = 3.5  # of the difference, as for the replication's scores
 Episodes = Any  # one trial's training episodes, with the columns `steps` and `return`
 
 
+def _return(episodes: Episodes) -> np.ndarray:
+    return np.array([episodes["return"].mean()])
+
+
+def _percent_left(episodes: Episodes) -> np.ndarray:
+    went_left = episodes["steps"] == 2  # going right ends the episode at once
+    return np.where(went_left, 100.0, 0.0)
+
+
 def _later_half(episodes: Episodes) -> np.ndarray:
     return np.array([episodes["return"][len(episodes) // 2 :].mean()])
 
@@ -24,16 +33,16 @@ def _steps(episodes: Episodes) -> np.ndarray:
 
 # figure: (its study, a trial's values: one, or one for each episode)
 FIGURES: dict[str, tuple[str, Callable[[Episodes], np.ndarray]]] = {
-    "cliff": ("book_cliff", lambda episodes: np.array([episodes["return"].mean()])),
+    "cliff": ("book_cliff", _return),
     "limit": ("book_cliff_long", _later_half),
-    "bias": ("book_bias", lambda episodes: 100.0 * (np.asarray(episodes["steps"]) == 2)),
+    "bias": ("book_bias", _percent_left),
     "tiles": ("book_tiles", _steps),
     "our_track": ("book_tiles_our_track", _steps),
 }
 
 
 def measured(figure: str, keys: Mapping[str, Any], trials: Iterable[Episodes]) -> pd.DataFrame:
-    """One setting's mean over seeds: in one row, or in one for each episode `at`."""
+    """Average one setting over its seeds: in one row, or in one for each episode `at`."""
     values = np.stack([FIGURES[figure][1](episodes) for episodes in trials], axis=1)
     mean, half = values.mean(axis=1), half_width(values)
     found = {"at": np.arange(1.0, len(values) + 1) if len(values) > 1 else np.nan, "ours": mean}
@@ -43,7 +52,7 @@ def measured(figure: str, keys: Mapping[str, Any], trials: Iterable[Episodes]) -
 
 
 def beside(ours: Sequence[pd.DataFrame], outside: pd.DataFrame) -> pd.DataFrame:
-    """The outside values that we have measured too. One without a spread is taken to have ours."""
+    """Set each outside value beside ours. One without a spread is taken to have ours."""
     table = outside.merge(pd.concat(ours), on=[*KEYS, "at"])
     theirs = table["sd"].fillna(table["our_sd"])
     error = np.sqrt(table["our_sd"] ** 2 / table["seeds"] + theirs**2 / table["runs"])

@@ -48,12 +48,8 @@ def write(
     compared = beside(ours, theirs)
     write_table(compared, table, scale)
     for png, pdf in zip(pngs, pdfs, strict=True):
-        style.save(
-            getattr(figures, Path(png).stem)(pd.concat(ours, ignore_index=True), compared),
-            png,
-            pdf,
-            scale,
-        )
+        draw = getattr(figures, Path(png).stem)
+        style.save(draw(pd.concat(ours, ignore_index=True), compared), png, pdf, scale)
     exhibit = Exhibit.of(
         "Our means with 95% intervals, beside each outside value.",
         ["Measure", "Method", "α", "Ours", "Outside", "Source", "Tolerance", "Agrees"],

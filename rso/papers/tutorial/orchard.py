@@ -20,7 +20,7 @@ THETA = {
 def work_through(
     episodes: list[list[Step]], features: str, alpha: float, gamma: float
 ) -> Iterator[dict[str, object]]:
-    """A row for each step: the probabilities before its update, and θ after it."""
+    """Yield a row for each step: the probabilities before its update, and θ after it."""
     names = np.array(THETA[features])
     theta, chances = np.zeros(names.shape), np.zeros(len(ACTIONS))
     for episode, steps in enumerate(episodes, start=1):
