@@ -21,7 +21,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """The API is imported at its first use, so that `import rso` stays quick."""
+    """Import the API at its first use, so that `import rso` stays quick."""
     if name not in _HOMES:
         raise AttributeError(f"module 'rso' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -58,7 +58,7 @@ def of_operator(rows: pd.DataFrame) -> Exhibit:
 
 
 def of_budgets(board: pd.DataFrame, searches: Mapping[str, Summarised]) -> Exhibit:
-    """`searches` is by the study on the board."""
+    """Tabulate each contest's budget. `searches` is by the study on the board."""
     lines = []
     for (study, learner, _), own in board.groupby(["study", "learner", "task_name"], sort=False):
         first, search = own.iloc[0], searches[study]

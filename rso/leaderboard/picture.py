@@ -30,7 +30,7 @@ _BETWEEN_GROUPS = 0.4  # cells
 
 
 def draw(board: pd.DataFrame, standings: pd.DataFrame, own: Collection[str]) -> Figure:
-    """A user's `own` operators are named in bold."""
+    """Draw the board, with a user's `own` operators named in bold."""
     versus, baseline = standings.iloc[0][["versus", "versus_method"]]
     lines = [versus, *standings["operator"]]
     groups = board.groupby(["study", "learner", "noise"], sort=False).ngroup()
@@ -91,7 +91,7 @@ def _head(axis: Axes, columns: pd.DataFrame) -> None:
 
 
 def _short(value: float, sign: str) -> str:
-    """In about four characters."""
+    """Write a number in about four characters."""
     if pd.isna(value):
         return "×"
     decimals = 0 if abs(value) >= 9.95 else 1 if abs(value) >= 0.995 else 2

@@ -54,7 +54,7 @@ def adkins_sensitivity(search: Summarised, references: References) -> dict[str, 
 
 
 def _ends(study: Summarised, references: References) -> References:
-    """For all of a study's environments, or for none. Two kinds of scale do not mix."""
+    """Give reference scores for all environments, or for none. Two kinds of scale do not mix."""
     rows = study.summary.drop_duplicates(["environment", "better"])
     ends = {id: pair for id in rows["environment"] if (pair := look_up(references, id))}
     if not ends.keys() >= set(rows["environment"]):

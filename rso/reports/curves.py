@@ -53,7 +53,10 @@ def what_fits(study: Summarised, wanted: pd.Series | slice, most: int) -> tuple[
 
 
 def _panels(summary: pd.DataFrame, keys: list[str], most: int) -> list[Panel]:
-    """A method to which a key does not apply appears at each of that key's values."""
+    """Split the rows into panels.
+
+    A method to which a key does not apply appears at each of that key's values.
+    """
     values, has_tasks = summary[["task", *keys]], summary["task"].nunique() > 1
     found: list[Panel] = []
     covered = pd.Series(False, index=summary.index)

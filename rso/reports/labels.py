@@ -33,7 +33,7 @@ _SET_BY = {  # unless a study gives them
 
 
 def telling_keys(settings: pd.DataFrame) -> list[str]:
-    """The columns, from left to right, that tell apart more settings of one method."""
+    """List the columns, from left to right, that tell apart more settings of one method."""
 
     def kinds(keys: list[str]) -> int:
         return settings.groupby(["learner", "operator", *keys], dropna=False).ngroups
@@ -89,7 +89,7 @@ def describe(row: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
 
 
 def is_plain_mountain_car(row: Mapping[str, Any]) -> bool:
-    """Whether the yardsticks hold for a setting. They do under noise that only misleads."""
+    """Tell if the yardsticks hold for a setting. They do under noise that only misleads."""
     changes = [row.get(key) for key in ("physics", "reset_options", "sticky_actions")]
     plain = ("MountainCar-v0", "{}", "steps")
     same = (row["environment"], row["environment_kwargs"], row["scored_by"]) == plain

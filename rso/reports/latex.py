@@ -58,7 +58,7 @@ def typed(line: str) -> str:
 def tabular(
     blocks: Sequence[Exhibit], scale: float, environment: str = "tabular", columns: str = ""
 ) -> str:
-    """One table, with a header for each block."""
+    """Write one table, with a header for each block."""
     width = len(blocks[0].header)
     lines = [rf"\begin{{{environment}}}{{{columns or 'l' * width}}}"]
     if scale < 1:
@@ -72,7 +72,7 @@ def tabular(
 
 
 def with_key(blocks: Sequence[Exhibit], scale: float) -> str:
-    """A bare `tabular`, to go inside the reader's own `table`, with its key in the last row."""
+    """Write a bare `tabular`, for the reader's own `table`, with its key in the last row."""
     width = len(blocks[0].header)
     body, end = tabular(blocks, scale, columns="l" + "r" * (width - 1)).rsplit("\\end", 1)
     paragraph = f"p{{{min(0.9, 0.25 * width):g}\\linewidth}}"

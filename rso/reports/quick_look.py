@@ -18,7 +18,10 @@ def notice(scale: float) -> str:
 
 
 def write_table(table: pd.DataFrame, path: str | Path, scale: float, **options: Any) -> None:
-    """The mark is a first column, because a line above the header would break every reader."""
+    """Write a CSV file, and mark it if it is a quick look.
+
+    The mark is a first column, because a line above the header would break every reader.
+    """
     table = table.drop(columns=COLUMN, errors="ignore")
     if scale < 1:
         table.insert(0, COLUMN, f"scale={text_of(scale)}")

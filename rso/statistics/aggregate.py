@@ -10,19 +10,19 @@ _SCORES_AT_ONCE = 1_000_000
 
 
 def share_below(scores: np.ndarray) -> np.ndarray:
-    """For each score, the share of all that lie below it, with ties as half. NaN gets 0."""
+    """Give for each score the share of all that lie below it, with ties as half. NaN gets 0."""
     ranks = pd.Series(scores.ravel()).rank(na_option="top").to_numpy().reshape(scores.shape)
     return np.where(np.isnan(scores), 0, (ranks - 0.5) / scores.size)
 
 
 def between(scores: np.ndarray, zero: float, one: float) -> np.ndarray:
-    """On a scale from one reference score to another. NaN is no better than any other score."""
+    """Scale scores from one reference to another. NaN is no better than any other score."""
     scaled = (scores - zero) / (one - zero)
     return np.nan_to_num(scaled, nan=np.nanmin(scaled, initial=0))
 
 
 def interquartile_mean(scores: np.ndarray) -> Estimate:
-    """The mean of the middle half of all scores. Its interval redraws seeds within each task."""
+    """Average the middle half of all scores. Its interval redraws seeds within each task."""
     seeds, tasks = scores.shape
     middle = float(_middle_half(scores.ravel()))
     if seeds < 2:
@@ -36,11 +36,11 @@ def interquartile_mean(scores: np.ndarray) -> Estimate:
 
 
 def _middle_half(scores: np.ndarray) -> np.ndarray:
-    """Its mean, along the last axis."""
+    """Average the middle half of the last axis."""
     count = scores.shape[-1]
     return np.sort(scores)[..., count // 4 : count - count // 4].mean(axis=-1)
 
 
 def profile(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """The share of all scores that lie above each threshold."""
+    """Give the share of all scores that lie above each threshold."""
     return 1 - np.searchsorted(np.sort(scores, axis=None), thresholds, side="right") / scores.size

@@ -147,7 +147,10 @@ class Tuned:
         return merits
 
     def _replay(self, merits: Sequence[np.ndarray]) -> Replays:
-        """With too few seeds to hold any out, the whole search has only the first."""
+        """Replay the search.
+
+        With too few seeds to hold any out, the whole search has only the first.
+        """
         if merits[0].shape[1] < len(self.stages) + 2:
             return replay([Stage(1)], merits[-1:])
         return replay(self.stages, merits)

@@ -59,7 +59,7 @@ def tally(claims: pd.DataFrame) -> str:
 
 
 def picture(claims: pd.DataFrame) -> style.Pages:
-    """`claims` has a `panel` for each row."""
+    """Draw the claims' effects. `claims` has a `panel` for each row."""
     return effects.draw(
         claims.assign(label=claims["claim"], axis="Steps in favour of the claim"), "effect"
     )

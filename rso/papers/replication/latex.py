@@ -12,7 +12,7 @@ _CLAIM_COLUMNS = "".join(
 
 
 def write(tables: list[str], fragments: list[str], document: str) -> None:
-    """A `tabular` for each numbered table, and one document that holds every table."""
+    """Write a `tabular` for each numbered table, and one document that holds every table."""
     read = read_tables(tables)
     shown, scale = exhibits(read), scale_of(read["claims"])
     for path in map(Path, fragments):

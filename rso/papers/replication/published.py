@@ -60,7 +60,7 @@ class Published:
         return [found._replace(verdict=agreement(found)) for found in judge_once(gains)]
 
     def folder(self, study: Summarised, row: Mapping[str, Any], **changes: Any) -> str | None:
-        """The study's setting for a published row, with some of its keys changed."""
+        """Find the setting for a published row, with some of its keys changed."""
         usual = {"protocol": "published", "alpha_decay": 1} | {key: row[key] for key in FIXED}
         return study.find(usual, **({key: row[key] for key in SWEPT} | changes))
 
@@ -72,7 +72,7 @@ class Published:
         return study.runs(folder)
 
     def is_full_size(self, study: Summarised, folder: str | None) -> bool:
-        """Whether a setting has the grid, the budget and the α and γ of the published scores."""
+        """Tell if a setting has the grid, the budget and the α and γ of the published scores."""
         return bool(len(study.where(folder=folder, **{k: self.defaults[0][k] for k in FIXED})))
 
     def comparable(self, study: Summarised, row: Mapping[str, Any]) -> pd.Series:

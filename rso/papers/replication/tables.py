@@ -18,7 +18,7 @@ HYPERPARAMETERS = ["alpha", "gamma", "epsilon", "epsilon_decay", "beta"]
 
 
 def table1(study: Summarised, published: Published) -> pd.DataFrame:
-    """The hyperparameters. The original does not say whether ε decays."""
+    """Tabulate the hyperparameters. The original does not say whether ε decays."""
 
     def values(column: pd.Series) -> str:
         found = column.dropna().unique()
@@ -35,7 +35,7 @@ def table1(study: Summarised, published: Published) -> pd.DataFrame:
 
 
 def table2(sweep: Summarised, published: Published) -> pd.DataFrame:
-    """Each operator's best score, and its score at the setting that the replication chose."""
+    """Give each operator's best score, and its score at the setting that the replication chose."""
     theirs = {row["operator"]: row for row in published.tuned}
     rows = []
     for ours in best(sweep.summary).to_dict("records"):
@@ -54,7 +54,7 @@ _TABLE2 += [f"same_setting_{key}" for key in ("score", "ci_low", "ci_high", "z")
 
 
 def table3(sweep: Summarised, published: Published) -> pd.DataFrame:
-    """The setting behind each best score."""
+    """Give the setting behind each best score."""
     shares = selection(sweep, published).set_index("folder")
     theirs = pd.DataFrame(published.tuned)[["operator", "epsilon", "epsilon_decay"]]
     theirs = theirs.set_index("operator").add_prefix("replication_")
@@ -79,7 +79,7 @@ def table4(study: Summarised, published: Published) -> pd.DataFrame:
 
 
 def selection(sweep: Summarised, published: Published) -> pd.DataFrame:
-    """How often each setting of the sweep wins when the seeds are redrawn."""
+    """Count how often each setting of the sweep wins when the seeds are redrawn."""
     theirs = [published.folder(sweep, row) for row in published.tuned]
     columns = ["operator", "epsilon", "epsilon_decay", "score", "ci_low", "ci_high"]
     columns += ["setting", "folder"]

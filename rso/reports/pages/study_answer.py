@@ -114,7 +114,7 @@ def of_scores(study: Summarised) -> list[str]:
 def how_it_was_tuned(
     study: Summarised, tuning: pd.DataFrame, stages: Sequence[Stage], one_setting: bool
 ) -> Iterator[str]:
-    """`tuning` is of the search that a follow-up goes back to, or else of the study itself."""
+    """Word the search that a follow-up goes back to, or else the study's own grid."""
     sizes = range_of(tuning["settings"])
     if tuning["settings"].max() == 1:
         yield "Nothing was tuned. Each method had one setting, and others could change the order."

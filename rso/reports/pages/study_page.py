@@ -69,7 +69,7 @@ def write(
     origin: supplement.Origin,
     **files: str,
 ) -> None:
-    """`files` has the study's tables by their names in `Contents`, and its figures."""
+    """Write the page. `files` has its figures, and its tables by their names in `Contents`."""
     study, searched = Summarised(summary), Summarised(search)
     tables = {name: read_table(files.pop(name)) for name in files.keys() & set(Contents._fields)}
     breaches = study.summary.dropna(subset="beta_breach").drop_duplicates(["operator", "beta"])
