@@ -8,17 +8,18 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
 from rso.compiled.memory import aligned_zeros
 
-ROWS, COLUMNS = 4, 16  # of the smallest tile
+ROWS, COLUMNS = 4, 16  # of the usual tile
 
-_HAS_WIDE_REGISTERS = bool(binding.get_host_cpu_features().get("avx512f"))
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_HAS_WIDE_REGISTERS = "+avx512f" in _FEATURES
 
 
 def padded(size: int, multiple: int = COLUMNS) -> int:
@@ -34,25 +35,39 @@ def zeros(*shape: int) -> np.ndarray:
 def multiply(
     out: np.ndarray, left: np.ndarray, right: np.ndarray, columns: int, floor: float
 ) -> None:
-    """Set the first `columns` of `out` to those of `left @ right`, rounded up to whole tiles.
+    """Set the first `columns` of `out` to those of `left @ right`, and perhaps their padding.
 
     Values below `floor` are raised to it, which makes a ReLU almost free.
-    `out` and `right` must be padded to whole tiles, and their rows must be contiguous.
+    The rows of `out` and `right` must be contiguous, and padded to a multiple of `COLUMNS`.
     `left` may be any view, such as a transpose, and its width is the number of terms.
+
+    Each part gets the largest tile that the registers hold, since a tile's sums do not wait for
+    each other: tall for a few columns, as in a last layer, and flat for a lone row, as in acting.
     """
+    tall_rows = len(out) // 8 * 8 if columns <= 8 else 0
+    whole_rows = len(out) // ROWS * ROWS
+    for row in range(0, tall_rows, 8):
+        _tile(8, 8, out, left, right, row, 0, floor)
+
     column = 0
     while column < columns:
-        # The widest tile that fits, since its sums do not wait for each other.
         room = columns - column if _HAS_WIDE_REGISTERS else 0
         width = 64 if room > 48 else 32 if room > 16 else COLUMNS
-        for row in range(0, len(out), ROWS):
+        for row in range(tall_rows, whole_rows, ROWS):
             if width == 64:
-                _tile(64, out, left, right, row, column, floor)
+                _tile(ROWS, 64, out, left, right, row, column, floor)
             elif width == 32:
-                _tile(32, out, left, right, row, column, floor)
+                _tile(ROWS, 32, out, left, right, row, column, floor)
             else:
-                _tile(COLUMNS, out, left, right, row, column, floor)
+                _tile(ROWS, COLUMNS, out, left, right, row, column, floor)
         column += width
+
+    wide_columns = columns // 64 * 64
+    for row in range(whole_rows, len(out)):
+        for column in range(0, wide_columns, 64):
+            _tile(1, 64, out, left, right, row, column, floor)
+        for column in range(wide_columns, columns, COLUMNS):
+            _tile(1, COLUMNS, out, left, right, row, column, floor)
 
 
 @inline
@@ -68,6 +83,7 @@ def transpose(out: np.ndarray, matrix: np.ndarray, rows: int) -> None:
 @intrinsic(prefer_literal=True)
 def _tile(
     typing_context: Any,
+    height: Any,
     width: Any,
     out: Any,
     left: Any,
@@ -80,8 +96,8 @@ def _tile(
     everywhere = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds, (row, column, floor) = signature.args[1:4], arguments[4:]
-        pairs = zip(kinds, arguments[1:4], strict=True)
+        kinds, (row, column, floor) = signature.args[2:5], arguments[5:]
+        pairs = zip(kinds, arguments[2:5], strict=True)
         out, left, right = (context.make_array(k)(context, builder, array) for k, array in pairs)
         multiply_add = cgutils.get_or_insert_function(
             builder.module,
@@ -101,7 +117,7 @@ def _tile(
             first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
             return builder.shuffle_vector(first, first, everywhere)
 
-        rows = [builder.add(row, row.type(offset)) for offset in range(ROWS)]
+        rows = [builder.add(row, row.type(offset)) for offset in range(height.literal_value)]
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in rows]
         with cgutils.for_range(builder, builder.extract_value(left.shape, 1)) as term:
             factors = builder.load(at(right, vector, term.index, column), align=4)
@@ -114,4 +130,5 @@ def _tile(
             raised = builder.select(builder.fcmp_ordered("<", value, lowest), lowest, value)
             builder.store(raised, at(out, vector, each, column), align=4)
 
-    return types.void(width, out, left, right, types.intp, types.intp, types.float32), generate
+    place = types.intp, types.intp
+    return types.void(height, width, out, left, right, *place, types.float32), generate

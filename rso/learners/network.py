@@ -58,7 +58,7 @@ def initialise(network: Network, random: np.random.Generator) -> None:
 
 def units_for(sizes: Sizes, samples: int) -> Matrices:
     """Make room for each layer's values, from inputs to outputs, with a row for each sample."""
-    return tuple(zeros(padded(samples, ROWS), padded(size + 1)) for size in sizes)
+    return tuple(zeros(samples, padded(size + 1)) for size in sizes)
 
 
 def gradient_for(sizes: Sizes, samples: int) -> Gradient:

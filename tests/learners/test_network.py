@@ -12,19 +12,19 @@ from rso.learners import adam, network
 
 def test_products_are_right_and_the_same_with_any_size_of_tile(monkeypatch):
     random, found = np.random.default_rng(0), []
-    left, right = random.normal(size=(8, 37)).astype("f4"), matrices.zeros(37, 112)
+    left, right = random.normal(size=(14, 37)).astype("f4"), matrices.zeros(37, 112)
     right[:] = random.normal(size=right.shape)
     for wide in (True, False):
         monkeypatch.setattr(matrices, "_HAS_WIDE_REGISTERS", wide)
         multiply = njit(matrices.multiply.py_func)
-        for columns in (1, 16, 17, 33, 48, 49, 64, 65, 112):
-            out, written = np.full((8, 128), 99, dtype="f4"), matrices.padded(columns)
+        for columns in (1, 8, 9, 16, 17, 33, 48, 49, 64, 65, 112):
+            out, written = np.full((14, 128), 99, dtype="f4"), matrices.padded(columns)
             multiply(out, left, right, columns, -1.0)
             expected = np.maximum(left.astype(float) @ right, -1)
-            np.testing.assert_allclose(out[:, :written], expected[:, :written], atol=1e-5)
+            np.testing.assert_allclose(out[:, :columns], expected[:, :columns], atol=1e-5)
             assert (out[:, written:] == 99).all()
             found.append(out.tobytes())
-    assert found[:9] == found[9:]
+    assert found[:11] == found[11:]
 
 
 @pytest.mark.parametrize(
