@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rso.compiled.kernels import inline
@@ -85,3 +86,13 @@ def column(typing_context: Any, field: Any, lane: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, values)
 
     return types.UniTuple(field.dtype, length)(field, types.intp), load
+
+
+@intrinsic
+def local_copy(typing_context: Any, record: Any) -> Any:
+    """Copy a small record to the stack, where the compiler knows that no field of lanes lies."""
+
+    def copy(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, builder.load(arguments[0]))
+
+    return record(record), copy

@@ -12,7 +12,8 @@ from rso.compiled.kernels import INLINE, from_source, inline_with_arrays
 from rso.usercode.functions import arguments_of, is_native, names_used
 
 # Unlike the loop, such a function may allocate (`_nrt`), as `sorted(q)` does.
-_OPTIONS = INLINE | {"_nrt": True, "boundscheck": True}
+# It would inherit `fastmath` from a caller, and then no longer round as Python does.
+_OPTIONS = INLINE | {"_nrt": True, "boundscheck": True, "fastmath": False}
 
 
 def compiled(function: Callable[..., Any]) -> Any:

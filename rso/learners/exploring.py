@@ -1,6 +1,5 @@
 """Choosing among action values."""
 
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,8 +7,12 @@ import numpy as np
 
 from rso.compiled.kernels import inline, inline_with_arrays
 from rso.compiled.lanes import LONGEST_TUPLE, Field, Fields, Lanes, column
+from rso.compiled.plain import compiled
 from rso.compiled.randomness import uniform
 from rso.environments.environment import Environment
+from rso.math import exp
+
+_exp = compiled(exp)
 
 
 class Exploration(NamedTuple):
@@ -74,7 +77,7 @@ def choose_by_softmax(
         return best if gap > 0 else any_as_good(values, best, lanes.stream, lane)
     highest, total = max(values), 0.0  # with the highest taken out, nothing overflows
     for action in range(len(values)):
-        total += math.exp((values[action] - highest) / how.temperature)
+        total += _exp((values[action] - highest) / how.temperature)
         lanes.cumulative[action, lane] = total
     draw, chosen = uniform(lanes.stream, lane) * total, 0
     for action in range(len(values) - 1):

@@ -21,7 +21,7 @@ def linear_fields(offsets: np.ndarray, estimates: int) -> Fields:
     return {
         "rows": Field("The row of S in each tiling", np.uint64, (tilings,)),
         "next_rows": Field("The row of S′ in each tiling", np.uint64, (tilings,)),
-        "offsets": Field("By dimension and tiling", shape=offsets.shape, start=offsets[..., None]),
+        "offsets": Field("By dimension and tiling", float, offsets.shape, offsets, per_lane=False),
         # A field's length is known when compiling, so a single estimate pays nothing for this.
         "estimate": Field("Which of several is being updated", np.uint64, (int(estimates > 1),)),
     }
@@ -34,12 +34,14 @@ def locate(q: LinearQ, lanes: Lanes, lane: int) -> None:
         lanes.next_rows[0, lane] = cell_of(q.grid, lanes, lane)
         return
     for tiling in range(len(lanes.rows)):
-        cell = float(tiling)
-        for dimension in range(len(q.grid)):
-            axis = q.grid[dimension]
-            place = place_on(axis, lanes.observation[dimension, lane])
-            cell = cell * axis.extent + np.floor(place + lanes.offsets[dimension, tiling, lane])
-        lanes.next_rows[tiling, lane] = np.int32(cell)
+        lanes.next_rows[tiling, lane] = tiling
+    for dimension in range(len(q.grid)):
+        axis = q.grid[dimension]
+        place = place_on(axis, lanes.observation[dimension, lane])
+        for tiling in range(len(lanes.rows)):
+            tile = int(place + lanes.offsets[dimension, tiling])
+            cell = np.int64(lanes.next_rows[tiling, lane])
+            lanes.next_rows[tiling, lane] = cell * int(axis.extent) + tile
 
 
 @inline

@@ -3,8 +3,9 @@
 They are written just as a user's are. docs/operators.md explains the arguments.
 """
 
-import math
 from collections.abc import Sequence
+
+from rso.math import exp, expm1, log, log1p
 
 Values = Sequence[float]
 
@@ -88,13 +89,13 @@ def mellowmax(reward: float, discount: float, q_next: Values, omega: float = 1.0
     """A mean of the next values that leans to their maximum (Asadi and Littman, 2017)."""
     highest, shortfall = max(q_next), 0.0
     for value in q_next:  # expm1 and log1p keep their digits when ω is tiny
-        shortfall += math.expm1(omega * (value - highest))
-    return reward + discount * (highest + math.log1p(shortfall / len(q_next)) / omega)
+        shortfall += expm1(omega * (value - highest))
+    return reward + discount * (highest + log1p(shortfall * (1 / len(q_next))) * (1 / omega))
 
 
 def _soft_maximum(values: Values, tau: float) -> float:
     """τ log Σ exp(value / τ). With the highest value taken out first, it cannot overflow."""
     highest, total = max(values), 0.0
     for value in values:
-        total += math.exp((value - highest) / tau)
-    return highest + tau * math.log(total)
+        total += exp((value - highest) * (1 / tau))  # which divides once, for all values
+    return highest + tau * log(total)

@@ -73,7 +73,6 @@ def test_steps_agree(name, changed):
     "keys",
     [
         {"protocol": "published", "operator": "rso_stochastic", "bins": 15, "train_episodes": 700},
-        {"environment": "Acrobot-v1", "bins": 3, "train_episodes": 200},
         {"environment": "CartPole-v1", "learner": "reinforce", "train_episodes": 300},
         {
             "environment": "CartPole-v1",
@@ -89,6 +88,24 @@ def test_a_learning_trial_gives_the_same_episodes(keys):
     ours, theirs = (run(each, [3])[0].episodes for each in (chosen, on_gymnasium(chosen)))
     assert (ours["truncated"] == 0).sum() > 10  # it reaches the goal, or the pole falls
     assert ours.tobytes() == theirs.tobytes()
+
+
+def test_acrobot_follows_gymnasium_through_whole_episodes():
+    """It is chaotic, so the last digits would grow. Each step starts from gymnasium's state."""
+    ours, env = Stepper(setting(environment="Acrobot-v1"), seed=3), gymnasium.make("Acrobot-v1")
+    observation, _ = env.reset(seed=3)
+    for _ in range(10):
+        assert ours.reset() == pytest.approx(observation, abs=1e-7)
+        assert ours.state.tolist() == env.unwrapped.state.tolist()
+        terminated = False
+        while not terminated:
+            action = 2 * int(observation[5] > 0)  # which pumps it up
+            ours.state = env.unwrapped.state.astype(float)
+            env.unwrapped.state = ours.state
+            observation, reward, terminated, *_ = env.unwrapped.step(action)
+            assert ours.step(action)[1:] == (reward, TERMINATED * terminated)
+            assert ours.state == pytest.approx(env.unwrapped.state, abs=1e-12, rel=0)
+        observation, _ = env.reset()
 
 
 def test_physics_is_swept_and_its_defaults_are_the_plain_task():

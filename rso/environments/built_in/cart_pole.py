@@ -3,13 +3,14 @@
 The pole amplifies rounding, so the arithmetic keeps gymnasium's order of operations.
 """
 
-import math
+from math import pi
 
 import numpy as np
 
 from rso.environments.built_in.numbers import Four, four_between, to_float32
+from rso.math import cos, sin
 
-MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * math.pi / 360
+MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * pi / 360
 
 actions = 2
 max_steps = 500
@@ -42,10 +43,10 @@ def step(
 ) -> tuple[Four, float, bool]:
     position, velocity, angle, spin = state
     mass, moment = masspole + masscart, masspole * length
-    cos, sin = math.cos(angle), math.sin(angle)
-    thrust = ((force_mag if action == 1 else -force_mag) + moment * spin**2 * sin) / mass
-    swing = (gravity * sin - cos * thrust) / (length * (4 / 3 - masspole * cos**2 / mass))
-    acceleration = thrust - moment * swing * cos / mass
+    upright, lean = cos(angle), sin(angle)
+    thrust = ((force_mag if action == 1 else -force_mag) + moment * spin**2 * lean) / mass
+    swing = (gravity * lean - upright * thrust) / (length * (4 / 3 - masspole * upright**2 / mass))
+    acceleration = thrust - moment * swing * upright / mass
     position, angle = position + tau * velocity, angle + tau * spin
     fallen = abs(position) > x_threshold or abs(angle) > theta_threshold_radians
     return (position, velocity + tau * acceleration, angle, spin + tau * swing), 1.0, fallen

@@ -38,7 +38,8 @@ def step(
     goal_velocity: float = 0.0,
 ) -> tuple[State, float, bool]:
     position, velocity = state
-    velocity += (float(action) - 1) * force - _cos(3 * position) * gravity
+    push = float(np.int32(action)) - 1  # AVX2 cannot convert 64 bits in vectors
+    velocity += push * force - _cos(3 * position) * gravity
     velocity = clip(velocity, -max_speed, max_speed)
     position = clip(position + velocity, min_position, max_position)
     if (position == min_position) & (velocity < 0):

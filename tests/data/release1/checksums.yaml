@@ -1,4 +1,5 @@
 # What release 1.0 gave for seed 3: each setting's folder, and the CRC-32 of its rows.
+# Settings whose last digits changed in 3.0 are in ../release3.
 - keys: {train_episodes: 400, test_episodes: 20, operator: rso_stochastic, protocol: published, bins: 12}
   folder: MountainCar-v0/rso_stochastic/eps0.1_decay1_alpha0.5_gamma0.9_e66f09940fc0
   crc32: 3492195474
@@ -14,9 +15,6 @@
 - keys: {train_episodes: 400, test_episodes: 20, environment: CartPole-v1, operator: advantage, initial_q: 5, keep_table: true}
   folder: CartPole-v1/advantage/eps0.1_decay1_alpha0.5_gamma0.9_2d8f4cc5297c
   crc32: 754958589
-- keys: {train_episodes: 100, test_episodes: 20, environment: Acrobot-v1, operator: bellman, bins: 3}
-  folder: Acrobot-v1/bellman/eps0.1_decay1_alpha0.5_gamma0.9_8123f9f18211
-  crc32: 3496798618
 - keys: {train_episodes: 400, test_episodes: 20, environment: FrozenLake-v1, operator: rso_deterministic, environment_kwargs: {map_name: 8x8}}
   folder: FrozenLake-v1/rso_deterministic/eps0.1_decay1_alpha0.5_gamma0.9_b6660fed3a53
   crc32: 4118593563
@@ -29,9 +27,6 @@
 - keys: {train_episodes: 20, test_episodes: 20, environment: MountainCar-v0, operator: bellman, environment_kwargs: {goal_velocity: 0.01}}
   folder: MountainCar-v0/bellman/eps0.1_decay1_alpha0.5_gamma0.9_2b896057714d
   crc32: 909830003
-- keys: {train_episodes: 400, test_episodes: 20, environment: CartPole-v1, learner: reinforce, baseline: true, gamma: 0.99, alpha: 0.001}
-  folder: CartPole-v1/reinforce/alpha0.001_gamma0.99_93e9aee8ed24
-  crc32: 3537379625
 - keys: {train_episodes: 400, test_episodes: 20, environment: ShortCorridor-v0, learner: reinforce, features: action}
   folder: ShortCorridor-v0/reinforce/alpha0.0001_gamma1_802a793e2128
   crc32: 1479400426

@@ -1,5 +1,6 @@
 # What release 2.0 gave for seed 3: each setting's folder, the CRC-32 of its rows and of its
 # kept table, and its value bias.
+# Settings whose last digits changed in 3.0 are in ../release3.
 - keys: {operator: rso_stochastic, bins: 12, reward_noise: 0.5, train_episodes: 300, test_episodes: 10, keep_table: true}
   folder: MountainCar-v0/rso_stochastic/eps0.1_decay1_alpha0.5_gamma0.9_6c7d50242b03
   rows: 1375784409
@@ -30,16 +31,6 @@
   rows: 3699336539
   table: 4057619619
   value_bias: 0.010974052522772577
-- keys: {operator: munchausen, bins: 12, params: {tau: 0.3}, train_episodes: 300, test_episodes: 10, keep_table: true}
-  folder: MountainCar-v0/munchausen/eps0.1_decay1_alpha0.5_gamma0.9_f7e680d2fe44
-  rows: 953496068
-  table: 1716027970
-  value_bias: 0.001861767788682198
-- keys: {operator: mellowmax, bins: 12, params: {omega: 30}, train_episodes: 300, test_episodes: 10, keep_table: true}
-  folder: MountainCar-v0/mellowmax/eps0.1_decay1_alpha0.5_gamma0.9_5f0cfaf49807
-  rows: 4066309593
-  table: 4147554572
-  value_bias: 2.089475111045311e-05
 - keys: {operator: advantage, bins: 12, double: true, initial_q: random, train_episodes: 300, test_episodes: 10, keep_table: true}
   folder: MountainCar-v0/advantage/eps0.1_decay1_alpha0.5_gamma0.9_459137e6831a
   rows: 1206376144
@@ -135,11 +126,6 @@
   rows: 1682518731
   table: 1567891099
   value_bias: 0.1861792966103786
-- keys: {learner: reinforce, environment: CartPole-v1, baseline: true, alpha: 0.001, gamma: 0.99, reward_noise: 0.1, train_episodes: 300, test_episodes: 10, keep_table: true}
-  folder: CartPole-v1/reinforce/alpha0.001_gamma0.99_fb12c091777a
-  rows: 1485662432
-  table: 384812115
-  value_bias: null
 - keys: {learner: reinforce, environment: FrozenLake-v1, alpha: 0.1, alpha_schedule: linear, sticky_actions: 0.2, train_episodes: 300, test_episodes: 10, keep_table: true}
   folder: FrozenLake-v1/reinforce/alpha0.1_gamma1_9d1b6588f1c5
   rows: 2153474996
