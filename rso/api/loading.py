@@ -75,8 +75,15 @@ class BuiltStudy:
     def _episodes(self, folder: str, seed: int, code: str) -> pd.DataFrame:
         """Read the trial that the summary was made from, even if an edit has superseded it."""
         path = f"{trial_file.TRIALS}/{folder}/seed{seed}.csv"
-        for file in store.made_by(code, path, self._root):
-            return trial_file.episodes_in(trial_file.verified(file)[0])
+        files = list(map(trial_file.verified, store.made_by(code, path, self._root)))
+        for rows, record in files:
+            if not trial_file.is_short(record):
+                return trial_file.episodes_in(rows)
+        if files:
+            raise RsoError(
+                f"{path} is a short file, without episodes. Give the study {self._name} "
+                "`keep_episodes: true` and build it again, or read its `scores` and `curves`."
+            )
         raise RsoError(f"{path} is no longer the trial that this study read. Build it again.")
 
 

@@ -1,8 +1,9 @@
 """Reduce a study's trial files to its scores, summary, learning curves and comparisons."""
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting
 from rso.reports.blindness import blind_spots, dimensions_in_words
 from rso.reports.labels import CONSTANT, labels, method_of
-from rso.reports.learning_curve import AXES, Curve, band, curves_of
+from rso.reports.learning_curve import band
 from rso.reports.looks import Look, looks_of
 from rso.reports.names import name_columns
 from rso.reports.quick_look import write_table
@@ -20,8 +21,8 @@ from rso.reports.replays import OF_A_WINNER, winners
 from rso.reports.study import Summarised, read_table
 from rso.statistics.estimates import estimate
 from rso.storage import store
+from rso.storage.measures import AXES, Curve
 from rso.storage.trial import Trial
-from rso.storage.trial_file import numbers_in
 from rso.studies.grid import KEYS
 from rso.studies.search import task_of
 
@@ -49,31 +50,22 @@ class Reduced(NamedTuple):
 
 @lru_cache(maxsize=MAX_TRIALS)  # studies share trials, and each is read once
 def reduced(trial: Trial, scored_by: str) -> Reduced:
-    rows, record = store.read(trial)
-    episodes, trained = numbers_in(rows)
-    scored, steps = episodes[scored_by].to_numpy(), episodes["steps"].to_numpy()
+    (measures, curves), record = store.read_measures(trial, scored_by)
+    untrained = measures["untrained"]
     snapshots, greedy = record.get("snapshots"), "length" if scored_by == "steps" else "return"
-    first = scored[0]  # before anything was learned
-    # A budget in steps cuts off the last training episode, whose score then means nothing.
-    in_steps = bool(trial.setting.budget.train_steps)
-    whole = trained - (in_steps and trained > 1)
-    with np.errstate(all="ignore"):
-        measures = {
-            "score": scored[trained:].mean(),
-            "training": scored[:whole].mean(),
-            "gap": episodes["gap"].to_numpy()[trained:].mean(),
-            "greedy_area": np.mean(snapshots[greedy], dtype=float) if snapshots else np.nan,
-            "truncated": episodes["truncated"].to_numpy()[trained:].mean(),
-            "value_bias": np.nan if record["value_bias"] is None else record["value_bias"],
-            # The mean height of the learning curve, over the axis that the budget is set in.
-            "area": np.average(scored[:whole], weights=steps[:whole] if in_steps else None),
-        }
+    measures["value_bias"] = np.nan if record["value_bias"] is None else record["value_bias"]
+    measures["greedy_area"] = np.array(snapshots[greedy], float).mean() if snapshots else np.nan
     if record["diverged"]:  # whatever it scores with NaN for values is an accident
-        measures, scored = dict.fromkeys(MEASURES, np.nan), scored * np.nan
-    measures["untrained"] = first if np.isfinite(first) else np.nan
-    made_with = ", ".join(f"{name} {number}" for name, number in record["versions"].items())
-    curves = curves_of(scored[:whole], steps[:whole])
+        measures = dict.fromkeys(MEASURES, np.nan)
+        curves = {axis: Curve(length, means * np.nan) for axis, (length, means) in curves.items()}
+    measures["untrained"] = untrained if math.isfinite(untrained) else np.nan
+    made_with = _in_words(*record["versions"].items())
     return Reduced(measures, record["diverged"], curves, made_with, record.get("blind", ()))
+
+
+@cache  # so that trials share one text
+def _in_words(*versions: tuple[str, str]) -> str:
+    return ", ".join(f"{name} {number}" for name, number in versions)
 
 
 def keys_table(settings: list[Setting]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from rso.storage.computing import compute
 from rso.storage.edits import edited_since, pieces_of
 from rso.storage.store import SUPERSEDED, Status
 from rso.storage.trial import Trial
-from rso.storage.trial_file import TRIALS, Record, record_of, table_path
+from rso.storage.trial_file import TRIALS, Record, is_short, record_of, table_path
 
 SAMPLE = 3  # seeds of each setting
 
@@ -24,18 +24,21 @@ SAMPLE = 3  # seeds of each setting
 class Version:
     """The files of one setting that one earlier version of the code made."""
 
-    files: dict[Trial, Path] = field(default_factory=dict)
+    files: dict[Trial, Path] = field(default_factory=dict)  # a short trial for a short file
     edits: set[str] = field(default_factory=set)  # the pieces of its code that have changed
     difference: str | None = None  # how today's code gives other results, if it was seen to
     replayed: list[int] = field(default_factory=list)  # seeds
     read_later: dict[str, str] = field(default_factory=dict)  # by those replays
+
+    def count_short(self) -> int:
+        return sum(trial.is_short for trial in self.files)
 
 
 class Survey(NamedTuple):
     """What is stored of one setting."""
 
     setting: Setting
-    superseded: list[Trial]
+    superseded: set[int]  # seeds
     versions: list[Version]
 
     def suspects(self) -> list[frozenset[str]]:
@@ -52,19 +55,20 @@ class Outcome(NamedTuple):
 
 def survey(setting: Setting) -> Survey:
     """Sort a setting's files by version. Trials that were computed again show what differs."""
-    superseded = []
+    superseded = set()
     versions: dict[str, Version] = defaultdict(Version)
     for trial in _stored_trials(setting):
-        status, _, today = store.look_for(trial)
+        status, place, today = store.look_for(trial)
         if status is Status.SUPERSEDED:
-            superseded.append(trial)
+            superseded.add(trial.seed)
         for path, record in _earlier_files(trial):
             version = versions[json.dumps([record[k] for k in ("code", "read_later", "versions")])]
             version.edits |= edited_since(record, setting)
-            if today is None:
-                version.files.setdefault(trial, path)
-            elif today["crc32"] != record["crc32"]:
+            if place and today and not _have_same_results(place, today, path, record):
                 version.difference = f"seed {trial.seed} differs now that it was computed again"
+            elif not store.look_for(stored := trial if is_short(record) else trial.full)[2]:
+                version.files.setdefault(stored, path)
+                superseded.add(trial.seed)
     return Survey(setting, superseded, list(versions.values()))
 
 
@@ -80,7 +84,7 @@ def replay(found: Survey) -> None:
             for trial in (trials[place] for place in sorted(places)):
                 if trial not in results:
                     (results[trial],) = compute([trial])
-                _compare(version.files[trial], results[trial])
+                _compare(trial, version.files[trial], results[trial])
                 version.replayed.append(trial.seed)
                 version.read_later |= results[trial].read_later
         except RsoError as error:
@@ -92,8 +96,8 @@ def adopt(surveys: Sequence[Survey]) -> Iterator[Outcome]:
     harmed = _harmful_edits(surveys)
     for found in surveys:
         waiting, refusals = set(found.superseded), []
-        for version in found.versions:
-            if not (trials := [trial for trial in version.files if trial in waiting]):
+        for version in sorted(found.versions, key=Version.count_short):
+            if not (trials := [trial for trial in version.files if trial.seed in waiting]):
                 continue
             if version.difference:
                 refusals.append(version.difference)
@@ -103,7 +107,7 @@ def adopt(surveys: Sequence[Survey]) -> Iterator[Outcome]:
                 try:
                     for trial in trials:
                         _take_over(trial, version)
-                        waiting.remove(trial)
+                        waiting.discard(trial.seed)
                 except RsoError as error:
                     refusals.append(str(error))
         if kept := len(found.superseded) - len(waiting):
@@ -128,10 +132,18 @@ def _harmful_edits(surveys: Sequence[Survey]) -> dict[str, Setting]:
 
 
 def _stored_trials(setting: Setting) -> Iterable[Trial]:
-    """Give a trial for every seed that has a file, whether or not a study asks for it now."""
+    """Give a short trial for every seed that has a file, whether or not a study asks for it now."""
     places = [p for root in (TRIALS, SUPERSEDED) for p in Path(root, setting.folder).glob("seed*")]
     numbers = {place.stem.removeprefix("seed") for place in places}
-    return (Trial.of(setting, seed) for seed in sorted(map(int, filter(str.isdigit, numbers))))
+    seeds = sorted(map(int, filter(str.isdigit, numbers)))
+    return (Trial.of(setting, seed, is_short=True) for seed in seeds)
+
+
+def _have_same_results(first: str, of_first: Record, second: Path, of_second: Record) -> bool:
+    if is_short(of_first) == is_short(of_second):
+        return of_first["crc32"] == of_second["crc32"]
+    rows = (store.as_short(*trial_file.verified(path)) for path in (first, second))
+    return next(rows) == next(rows)
 
 
 def _earlier_files(trial: Trial) -> Iterator[tuple[Path, Record]]:
@@ -141,18 +153,22 @@ def _earlier_files(trial: Trial) -> Iterator[tuple[Path, Record]]:
             yield path, record
 
 
-def _compare(path: Path, result: Result) -> None:
+def _compare(trial: Trial, path: Path, result: Result) -> None:
     """Refuse a stored trial that differs from its replay, and say where."""
     rows, record = trial_file.verified(path)
-    stored = rows.splitlines()
-    fresh = trial_file.rows_of(result.episodes, result.trained).splitlines()
-    if stored != fresh:
+    stored, fresh = rows.splitlines(), store.rows_for(trial, result).splitlines()
+    if trial.is_short:
+        if (stored, record["episodes_crc32"]) != (fresh, trial_file.checksum_of(result.episodes)):
+            raise RsoError(f"seed {trial.seed} has other episodes")
+    elif stored != fresh:
         pairs = zip([*stored, b"test,last"], [*fresh, b""], strict=False)
         phase, episode = next(old for old, new in pairs if old != new).decode().split(",")[:2]
         raise RsoError(f"seed {record['seed']} differs from {phase} episode {episode} on")
     if result.diverged != record["diverged"]:
         now = "diverges" if result.diverged else "no longer diverges"
         raise RsoError(f"seed {record['seed']} {now}")
+    if result.snapshots != record.get("snapshots"):
+        raise RsoError(f"seed {record['seed']} has other snapshots")
     if result.table is not None:
         table = trial_file.verified_table(path, record)
         if (table.shape, table.tobytes()) != (result.table.shape, result.table.tobytes()):

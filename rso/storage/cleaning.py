@@ -70,9 +70,16 @@ def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -
     stored = {folder.lower() for folder in folder_of.values()}
     needed = [trial for trial in needed if trial.folder.lower() in stored]
     wanted = {Path(trial.path) for trial in needed}
-    in_use = {store.look_for(trial)[1] for trial in needed}
+    in_use = {Path(path) for trial in needed for path in _files_of(trial)}
     for path, folder in folder_of.items():
         environment = folder.partition("/")[0]
         if path not in in_use and environment.lower() not in spared_environments:
             is_superseded = path in wanted or path.is_relative_to(SUPERSEDED)
             yield Spare(folder, "superseded" if is_superseded else "in no study", path)
+
+
+def _files_of(trial: Trial) -> Iterator[str]:
+    """Find a trial's files of today's code. Whichever form is wanted now, the other stays too."""
+    for form in (trial.short, trial.full):
+        if path := store.look_for(form)[1]:
+            yield path

@@ -7,20 +7,29 @@ from typing import Self
 
 from rso.learners.setting import Setting
 from rso.storage import computation
-from rso.storage.trial_file import TRIALS, Record
+from rso.storage.trial_file import TRIALS, Record, is_short
 from rso.usercode import fingerprint
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Trial:
     setting: Setting = field(compare=False, repr=False)
     folder: str
     seed: int
     code: str  # the fingerprint of the code that runs it
+    is_short: bool = False  # its measures and a short curve will do, without its episodes
 
     @classmethod
-    def of(cls, setting: Setting, seed: int) -> Self:
-        return cls(setting, setting.folder, seed, code_of(setting))
+    def of(cls, setting: Setting, seed: int, is_short: bool = False) -> Self:
+        return cls(setting, setting.folder, seed, code_of(setting), is_short)
+
+    @property
+    def full(self) -> "Trial":
+        return Trial(self.setting, self.folder, self.seed, self.code, is_short=False)
+
+    @property
+    def short(self) -> "Trial":
+        return Trial(self.setting, self.folder, self.seed, self.code, is_short=True)
 
     @property
     def path(self) -> str:
@@ -38,10 +47,18 @@ class Trial:
     def is_described_by(self, record: Record) -> bool:
         """Whether a record is this trial's, made by today's code or adopted for it."""
         return self.has_setting_of(record) and any(
-            made["code"] == self.code
-            and all(_is_current(*file) for file in made["read_later"].items())
-            for made in [record, *record["adopted"]]
+            code == self.code and all(map(_is_current, files, files.values()))
+            for code, files in makers_of(record)
         )
+
+    def is_served_by(self, record: Record) -> bool:
+        """Whether a file is this trial's, and holds all that is wanted of it."""
+        return (self.is_short or not is_short(record)) and self.is_described_by(record)
+
+
+def makers_of(record: Record) -> list[tuple[str, dict[str, str]]]:
+    """List the code that a file was made by or adopted for, each with the files it read later."""
+    return [(made["code"], made["read_later"]) for made in (record, *record["adopted"])]
 
 
 def code_of(setting: Setting) -> str:

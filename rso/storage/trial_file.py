@@ -2,7 +2,7 @@
 
 import io
 import json
-import mmap
+import os
 import platform
 import re
 import uuid
@@ -17,8 +17,9 @@ import pandas as pd
 
 from rso import __version__
 from rso.errors import RsoError
+from rso.storage.measures import Episodes
 
-FORMAT = 2
+FULL_FORMAT, SHORT_FORMAT = 2, 3  # a full file is as it was, so release 2.0 still reads it
 TRIALS = "results/trials"
 PARTIAL = f"{TRIALS}/.partial"  # files that are being written
 HEADER = "phase,episode,steps,return,truncated,gap,provenance\n"
@@ -32,6 +33,8 @@ _FORMAT_1_DEFAULTS: Record = {
     "adopted": [],
 }
 _NEEDED = {"format", "setting", "seed", "code", "versions", "bytes", "crc32"}
+_RECORD_STARTS = b',"{""format""'
+_USUAL_RECORD = 4096  # bytes, at most
 
 
 @cache
@@ -64,6 +67,25 @@ def _template(train: int, test: int) -> str:
     return HEADER + "\n".join(rows)
 
 
+def as_stored(episodes: np.ndarray, trained: int) -> Episodes:
+    """Give the columns as a full file would give them back. Only tests' gaps are ever measured."""
+    columns = {name: episodes[name].astype(float) for name in HEADER.split(",")[2:-1]}
+    gaps = columns["gap"][trained:]
+    gaps[:] = ("%.4g " * len(gaps) % tuple(gaps.tolist())).split()
+    return columns
+
+
+@np.errstate(all="ignore")
+def checksum_of(episodes: np.ndarray) -> int:
+    """Give a checksum of the episodes themselves, which a short file has too."""
+    columns = episodes["steps"], episodes["return"], episodes["gap"].astype(np.float32)
+    return zlib.crc32(b"".join(column.tobytes() for column in columns))
+
+
+def is_short(record: Record) -> bool:
+    return record.get("short", False)
+
+
 def table_bytes(table: np.ndarray) -> bytes:
     np.save(buffer := io.BytesIO(), table)
     return buffer.getvalue()
@@ -73,14 +95,16 @@ def sealed(rows: bytes, record: Record, table: bytes | None) -> bytes:
     """Join the rows and the record, adding the lengths and checksums that show a file is whole."""
     sums = {"table_bytes": len(table), "table_crc32": zlib.crc32(table)} if table else {}
     given = {key: value for key, value in record.items() if key != "format"}
-    record = {"format": FORMAT, **given, **sums, "bytes": len(rows), "crc32": zlib.crc32(rows)}
+    version = SHORT_FORMAT if is_short(record) else FULL_FORMAT
+    record = {"format": version, **given, **sums, "bytes": len(rows), "crc32": zlib.crc32(rows)}
     cell = json.dumps(record).replace('"', '""')
     return rows + f'"{cell}"\n'.encode()
 
 
 def staged(content: bytes) -> Path:
     """Write the content to a new file, ready to be renamed into place."""
-    Path(PARTIAL).mkdir(parents=True, exist_ok=True)
+    if not os.access(PARTIAL, os.F_OK):
+        Path(PARTIAL).mkdir(parents=True, exist_ok=True)
     path = Path(PARTIAL, uuid.uuid4().hex)
     try:
         path.write_bytes(content)
@@ -93,30 +117,51 @@ def staged(content: bytes) -> Path:
 def record_of(path: str | Path) -> Record | None:
     """Read the record that ends a trial file. None if it or its table is missing or cut short."""
     try:
-        with (
-            Path(path).open("rb") as file,
-            mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data,
-        ):
-            start = data.rfind(b',"{""format""') + 1
-            ending = data[start:].decode() if start else ""
-        record = json.loads(ending.removesuffix('"\n')[1:].replace('""', '"'))
-    except (FileNotFoundError, ValueError):
+        file = os.open(path, os.O_RDONLY)
+    except FileNotFoundError:
         return None
-    if record["format"] > FORMAT:
+    try:
+        size = os.fstat(file).st_size
+        end = os.pread(file, _USUAL_RECORD, max(0, size - _USUAL_RECORD))
+        end = end if _RECORD_STARTS in end else os.pread(file, size, 0)
+    finally:
+        os.close(file)
+    return _if_whole(end, size, path)
+
+
+def record_in(end: bytes) -> Record:
+    """Parse the record at the end of a file's content, or raise a ValueError."""
+    cell = end[end.rindex(_RECORD_STARTS) + 2 : -2]
+    return _FORMAT_1_DEFAULTS | json.loads(cell.replace(b'""', b'"').decode())
+
+
+def _if_whole(end: bytes, size: int, path: str | Path) -> Record | None:
+    """Give the record at the end of a file of this size, unless something is cut short."""
+    try:
+        record = record_in(end)
+    except ValueError:
+        return None
+    if record["format"] > SHORT_FORMAT:
         raise RsoError(f"{path} is in format {record['format']}, which needs a newer rso")
-    if not (record.keys() >= _NEEDED and record["bytes"] == start and ending.endswith('"\n')):
+    start = size - len(end) + end.rindex(_RECORD_STARTS) + 1
+    if not (record.keys() >= _NEEDED and record["bytes"] == start and end.endswith(b'"\n')):
         return None
     if record["setting"].get("keep_table"):
-        size = table.stat().st_size if (table := table_path(path)).exists() else None
-        if size is None or size != record.get("table_bytes", size):
+        found = table.stat().st_size if (table := table_path(path)).exists() else None
+        if found is None or found != record.get("table_bytes", found):
             return None
-    return _FORMAT_1_DEFAULTS | record
+    return record
 
 
 def verified(path: str | Path) -> tuple[bytes, Record]:
     """Read a trial file's rows and record, and check every byte of the rows."""
-    record = record_of(path)
-    rows = Path(path).read_bytes()[: record["bytes"]] if record else b""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123, as it takes half the time
+            content = file.read()
+    except FileNotFoundError:
+        content = b""
+    record = _if_whole(content, len(content), path)
+    rows = content[: record["bytes"]] if record else b""
     if record is None or zlib.crc32(rows) != record["crc32"]:
         raise _damaged(path)
     return rows, record
@@ -143,6 +188,9 @@ def episodes_in(rows: bytes) -> pd.DataFrame:
 
 
 def numbers_in(rows: bytes) -> tuple[pd.DataFrame, int]:
-    """Parse the measures alone, which is faster, and count the training episodes."""
-    measures = pd.read_csv(io.BytesIO(rows), usecols=range(2, 6), dtype=float)
-    return measures, rows.count(b"\ntrain,")
+    """Parse a full file's numbers alone, which is faster, and count the training episodes."""
+    if not rows.startswith(HEADER.encode()):
+        raise RsoError("this needs every episode of its trials, so remove `keep_episodes: false`")
+    # Unlike pandas by default, NumPy reads back the very numbers that were written.
+    numbers = np.loadtxt(io.BytesIO(rows), delimiter=",", skiprows=1, usecols=range(2, 6), ndmin=2)
+    return pd.DataFrame(numbers, columns=HEADER.split(",")[2:-1]), rows.count(b"\ntrain,")

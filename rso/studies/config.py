@@ -91,6 +91,8 @@ class Study(Grid):
     """The difference in score that counts as none. By default, 2% of the score of `versus`."""
     max_seeds: Count | None = None
     """The most seeds for a comparison. While it is undecided, its seeds are doubled up to this."""
+    keep_episodes: bool | None = None
+    """`false` stores each trial's measures and a short curve, in place of every episode."""
 
     # key: the keys of which it needs one
     needs: ClassVar[dict[str, tuple[str, ...]]] = {
@@ -289,6 +291,16 @@ class Config(Section):
         """List the numbers of seeds after each round of a study's trials."""
         looks = self.looks(name)
         return design.with_screening(looks) if self.studies[name].is_tuned else looks
+
+    def is_short(self, name: str, extra: bool = False) -> bool:
+        """Tell whether a study does without its trials' episodes. A follow-up does as its parent.
+
+        The `extra` trials behind a tuned verdict are short unless the study says otherwise.
+        """
+        study = self.studies[name]
+        if study.keep_episodes is not None:
+            return not study.keep_episodes
+        return extra or bool(study.parent and self.is_short(study.parent))
 
     def swept_budgets(self, name: str) -> list[str]:
         """List the keys of the budget that a follow-up sweeps. They are part of its tasks."""

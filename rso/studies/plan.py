@@ -40,6 +40,7 @@ class Plan:
     _settings: dict[str, list[Setting]] = field(default_factory=dict)
     _searches: dict[str, Search] = field(default_factory=dict)
     _by_folder: dict[str, Setting] = field(default_factory=dict)
+    _trials: dict[tuple[Setting, bool], dict[int, Trial]] = field(default_factory=dict)
     _vetted: set[object] = field(default_factory=set)
 
     @property
@@ -173,10 +174,20 @@ class Plan:
         seeds = self.config.possible_seeds(study)
         first, *later = self.config.rounds(study)[:look]
         counts = seeds_after(study, len(later)) if later else {}
+        is_extra = bool(look) and self.config.studies[study].is_tuned
+        is_short = self.config.is_short(study, is_extra)
         return [
-            [Trial.of(setting, seed) for seed in seeds[: counts.get(setting.folder, first)]]
+            self._trials_of(setting, seeds[: counts.get(setting.folder, first)], is_short)
             for setting in settings
         ]
+
+    def _trials_of(self, setting: Setting, seeds: list[int], is_short: bool) -> list[Trial]:
+        """Make each trial once, since every round and every rule asks for them again."""
+        made, code = self._trials.setdefault((setting, is_short), {}), code_of(setting)
+        for seed in seeds:
+            if seed not in made:
+                made[seed] = Trial(setting, setting.folder, seed, code, is_short)
+        return [made[seed] for seed in seeds]
 
     def possible_settings(self, study: str) -> list[Setting]:
         """List every setting that a study can run, whatever is chosen."""
@@ -200,8 +211,11 @@ class Plan:
             for point in sorted(self.points(study), key=_seconds, reverse=True):
                 entries[point.method, task_of(point.setting, budgets)].append(point)
             settings = [each for entry in entries.values() for each in distinct(entry)[: own.keep]]
-        seeds = self.config.possible_seeds(study)
-        return (Trial.of(setting, seed) for setting in settings for seed in seeds)
+        seeds, is_short = (
+            self.config.possible_seeds(study),
+            self.config.is_short(study, own.is_tuned),
+        )
+        return (trial for each in settings for trial in self._trials_of(each, seeds, is_short))
 
     def environment_folders(self, study: str) -> set[str]:
         """Where a study's trials lie, in lower case. Nothing is loaded, so this cannot fail."""

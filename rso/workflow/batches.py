@@ -15,12 +15,14 @@ _WORTH_COMPILING = 3  # seconds of work; each width of lanes takes about that lo
 _LONGEST_BATCH = 120  # seconds, since an interrupted batch is lost
 
 
-def batches(trials: Sequence[Trial], cores: int = 1) -> Iterator[Sequence[Trial]]:
+def batches(
+    trials: Sequence[Trial], cores: int = 1, most: int | None = None
+) -> Iterator[Sequence[Trial]]:
     """Split trials into batches that are as wide as pays, leaving a batch for each core."""
     widest = len(trials) / cores if cost.seconds(trials) > _WORTH_COMPILING else 1
     for setting, group in itertools.groupby(trials, key=lambda trial: trial.setting):
         own = list(group)
-        at_most = min(widest, _LONGEST_BATCH / cost.seconds(own[:1]))
+        at_most = min(widest, most or widest, _LONGEST_BATCH / cost.seconds(own[:1]))
         yield from (own[span] for span in setting.batches(len(own), at_most))
 
 

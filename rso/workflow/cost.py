@@ -10,6 +10,8 @@ from rso.storage.trial import Trial
 _BYTES_PER_EPISODE = 32
 _PROCESS_MEGABYTES = 1000
 _SECONDS_TO_COMPILE = 2  # for each operator, with each learner and environment
+_SECONDS_PER_TRIAL = 0.001  # to set it up and store it
+_BYTES_PER_BLOCK = 4096  # which holds a short file
 _USUAL_EPISODE = 20  # steps, to guess the size of a file under a budget in steps
 
 
@@ -20,7 +22,8 @@ def seconds(trials: Iterable[Trial], shortest: bool = False) -> float:
         length = min(
             (shortest and setting.task.loaded.shortest_episode) or math.inf, setting.task.limit
         )
-        total += count * setting.budget.steps(length) * setting.seconds_per_step
+        steps = setting.budget.steps(length)
+        total += count * (steps * setting.seconds_per_step + _SECONDS_PER_TRIAL)
     return total
 
 
@@ -44,7 +47,8 @@ def in_words(trials: Collection[Trial]) -> str:
     time = f"up to about {_duration(most)}"
     if least < most / 2:
         time = f"from about {_duration(least)}, if episodes stay short, to {_duration(most)}"
-    disk = sum(count * _file_bytes(setting) for setting, count in counts.items())
+    forms = Counter((trial.setting, trial.is_short) for trial in trials)
+    disk = sum(count * _file_bytes(*form) for form, count in forms.items())
     return f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk"
 
 
@@ -53,7 +57,8 @@ def _duration(seconds: float) -> str:
     return f"{math.ceil(seconds / size):,} {unit}"
 
 
-def _file_bytes(setting: Setting) -> float:
+def _file_bytes(setting: Setting, is_short: bool) -> float:
     budget, length = setting.budget, min(_USUAL_EPISODE, setting.task.limit)
     table = budget.keep_table * setting.learner.cost(setting.task).bytes_learned
-    return _BYTES_PER_EPISODE * budget.steps(length) / length + table
+    episodes = 0 if is_short else budget.steps(length) / length
+    return _BYTES_PER_BLOCK + _BYTES_PER_EPISODE * episodes + table

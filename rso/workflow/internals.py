@@ -196,13 +196,16 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
                 for own in filter(None, map(ours, jobs)):
                     run.before(own)
                     if own.is_trial and run.options.on_cluster:
-                        hand_over(run.plan.trial(**own.wildcards))
+                        hand_over(run.trial(**own.wildcards))
             super().register_running(jobs)
 
         async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
             if own := ours(job):
                 run.after(own)
                 self._note_sources(job)
+                if own.is_pack:  # no later run has this job, so its traces would only pile up
+                    self.workflow.persistence.cleanup(job)
+                    Path(job.log[0]).unlink(missing_ok=True)
             return await super().finish(job, update_checkpoint_dependencies)
 
     return ContentDAG

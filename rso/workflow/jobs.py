@@ -15,7 +15,10 @@ from rso.storage.computing import compute
 from rso.storage.lock import SCRATCH
 from rso.storage.trial import Trial
 from rso.usercode.fingerprint import digest
-from rso.workflow.batches import Siblings, batches, computed_together
+from rso.workflow.batches import Siblings, computed_together
+from rso.workflow.packs import Pack
+
+_FAILURES_SHOWN = 5
 
 _importing = threading.Lock()
 
@@ -50,28 +53,31 @@ def _handed_over(path: str) -> Path:
     return Path(SCRATCH, "run-trials", digest([path]))
 
 
-def run_pack(trials: Sequence[Trial], done: str) -> None:
+def run_pack(pack: Pack, done: str) -> None:
     """Run a pack's trials, except those that an earlier attempt finished."""
     failures = []
-    for batch in batches([trial for trial in trials if not store.is_finished(trial)]):
+    for planned in pack.batches:
+        batch = [trial for trial in planned if not store.is_finished(trial)]
         results = computed_together(batch)
         for trial in batch:
             try:
                 store.save(trial, results.get(trial) or compute([trial])[0])
             except RsoError as error:  # the pack's other trials are still worth having
                 failures.append(str(error))
+    if len(failures) > _FAILURES_SHOWN:
+        failures[_FAILURES_SHOWN:] = [f"{len(failures) - _FAILURES_SHOWN:,} more trials failed."]
     if failures:
         raise RsoError("\n".join(failures))
     Path(done).touch()
 
 
-def write_pack(trials: Sequence[Trial], done: str) -> None:
+def write_pack(pack: Pack, done: str) -> None:
     """Leave a pack's trials for its job. They are no input, so Snakemake's caches play no part."""
     Path(done).parent.mkdir(parents=True, exist_ok=True)
-    Path(done).with_suffix(".pack").write_bytes(pickle.dumps(trials))
+    Path(done).with_suffix(".pack").write_bytes(pickle.dumps(pack))
 
 
-def read_pack(done: str) -> list[Trial]:
+def read_pack(done: str) -> Pack:
     return pickle.loads(Path(done).with_suffix(".pack").read_bytes())
 
 

@@ -20,6 +20,7 @@ from rso.workflow.analysis_process import AnalysisProcess
 from rso.workflow.backlog import Backlog
 from rso.workflow.batches import Siblings
 from rso.workflow.config_files import shipped
+from rso.workflow.packs import Pack
 
 PACKED_ON_A_CLUSTER = 200
 
@@ -77,9 +78,11 @@ class Run:
     @cached_property
     def backlog(self) -> Backlog:
         options = self.options
-        usual = PACKED_ON_A_CLUSTER if options.on_cluster else 1
+        usual = PACKED_ON_A_CLUSTER if options.on_cluster else None
         trials_per_job = self.config.trials_per_job or options.trials_per_job or usual
-        backlog = Backlog(self.plan, trials_per_job, options.redo, self.say, self._group)
+        backlog = Backlog(
+            self.plan, trials_per_job, options.threads or 1, options.redo, self._group
+        )
         if options.runs_jobs:
             lock.take_turn(self.say)
             atexit.register(shutil.rmtree, Path(backlog.scratch).absolute(), ignore_errors=True)
@@ -109,12 +112,17 @@ class Run:
         if self.options.on_cluster:
             jobs.wait_for([trial for group in groups for trial in group], self.options.latency)
         for group in groups:
-            store.tidy(group[0])
+            store.tidy(group)
         return groups
+
+    def trial(self, folder: str, seed: str) -> Trial:
+        """Give the trial that the job at a path computes."""
+        trial = self.plan.trial(folder, seed)
+        return self.backlog.form_of_job(trial) if self.options.is_main_process else trial
 
     def computed_by(self, folder: str, seed: str) -> list[str]:
         """The trial whose job computes this one too, if there is one."""
-        trial = self.plan.trial(folder, seed)
+        trial = self.trial(folder, seed)
         first = self.siblings.first_of_batch(trial)
         return [] if first == trial else [first.path]
 
@@ -122,15 +130,24 @@ class Run:
         """First write what is computed. Then go study by study, so that drawing overlaps."""
         if self.computed_by(folder, seed) or not self.options.is_main_process:
             return 0
-        return -1 - self.backlog.place_in_line(self.plan.trial(folder, seed))
+        return -1 - self.backlog.place_in_line(self.trial(folder, seed).path)
 
-    def pack(self, run: str, number: str) -> list[Trial]:
-        done = f"{lock.SCRATCH}/{run}/{number}.done"
+    def priority_of_pack(self, run: str, number: str) -> int:
+        """Start packs in the order of their planning, which leaves the small ones for the end."""
+        if not self.options.is_main_process:
+            return 0
+        return -1 - self.backlog.place_in_line(_end_of_pack(run, number))
+
+    def before_pack(self, run: str, number: str) -> Sequence[str]:
+        return self.pack(run, number).after if self.options.is_main_process else []
+
+    def pack(self, run: str, number: str) -> Pack:
+        done = _end_of_pack(run, number)
         return self.backlog.packs[done] if self.options.is_main_process else jobs.read_pack(done)
 
     def is_outdated(self, job: Job) -> bool:
         if job.is_trial:
-            return self.backlog.is_due(self.plan.trial(**job.wildcards))
+            return self.backlog.is_due(self.trial(**job.wildcards))
         if job.is_pack or any(map(_is_trials, job.inputs)):
             return True
         made_from = [*_contents(job), *self._recipe(job)]
@@ -150,9 +167,10 @@ class Run:
             self._inputs_at_start[first] = _contents(job)
         elif first not in self._packs_started:  # a retry keeps what the first attempt finished
             self._packs_started.add(first)
-            for trial in self.backlog.packs[first]:
+            pack = self.backlog.packs[first]
+            for trial in pack.trials if self.options.redo and not pack.after else ():
                 store.set_aside(trial.path)
-            jobs.write_pack(self.backlog.packs[first], first)
+            jobs.write_pack(pack, first)
 
     def after(self, job: Job) -> None:
         if (inputs := self._inputs_at_start.pop(job.outputs[0], None)) is not None:
@@ -163,9 +181,13 @@ class Run:
         recipe = [repr(job.params)]
         study, look = job.params.get("trials_of"), int(job.wildcards.get("look", 0))
         for group in self.plan.trials(str(study), look or None) if study else ():
-            setting = group[0].setting
-            recipe += [json.dumps([setting.keys, group[0].code]), *map(self.backlog.digest, group)]
+            first, digests = group[0], " ".join(map(self.backlog.digest, group))
+            recipe += [json.dumps([first.setting.keys, first.code, first.is_short]), digests]
         return recipe
+
+
+def _end_of_pack(run: str, number: str) -> str:
+    return f"{lock.SCRATCH}/{run}/{number}.done"
 
 
 def _is_trials(path: str) -> bool:

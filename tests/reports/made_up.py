@@ -7,8 +7,8 @@ from unittest import mock
 import numpy as np
 
 from rso.reports import replays, summary, verdicts
-from rso.reports.learning_curve import AXES, curves_of
 from rso.reports.study import Summarised
+from rso.storage.measures import AXES, curves_of
 from rso.storage.trial import Trial
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion

@@ -13,12 +13,12 @@ from rso.reports import (
     verdicts,
 )
 from rso.reports.labels import labels
-from rso.reports.learning_curve import curves_of
 from rso.reports.names import name_columns
 from rso.reports.pages import study_answer, study_page, study_tables
 from rso.reports.study import read_table
 from rso.reports.summary import keys_table
 from rso.statistics.design import Stage
+from rso.storage.measures import curves_of
 from rso.studies.search import across_tasks
 from tests.helpers import settings
 from tests.reports.made_up import plan_of, summarised

@@ -73,7 +73,7 @@ def test_a_file_of_another_seed_or_other_code_does_not_count(trial):
 
 def test_a_newer_format_is_not_overwritten(trial):
     path = Path(trial.path)
-    path.write_bytes(path.read_bytes().replace(b'""format"": 2', b'""format"": 3'))
+    path.write_bytes(path.read_bytes().replace(b'""format"": 2', b'""format"": 4'))
     for attempt in (store.is_finished, lambda same: store.save(same, RESULT)):
         with pytest.raises(RsoError, match="newer rso"):
             attempt(trial)

@@ -16,18 +16,21 @@ rule trial:
         runtime=lambda wildcards, attempt: cost.minutes([RUN.plan.trial(**wildcards)], attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes([RUN.plan.trial(**wildcards)], attempt),
     run:
-        trial = RUN.plan.trial(**wildcards)
+        trial = RUN.trial(**wildcards)
         compute("rso.workflow.jobs:run_trial", log, trial=trial, siblings=RUN.siblings)
 
 
 rule pack:
     """Many trials in one process. They are not its outputs, so they outlive a cancelled job."""
+    input:
+        by_wildcards(RUN.before_pack),
     output:
         done=".snakemake/rso/{run}/{number}.done",
     log:
         "logs/packs/{run}-{number}.log",
+    priority: by_wildcards(RUN.priority_of_pack)
     resources:
-        runtime=lambda wildcards, attempt: cost.minutes(RUN.pack(**wildcards), attempt),
-        mem_mb=lambda wildcards, attempt: cost.megabytes(RUN.pack(**wildcards), attempt),
+        runtime=lambda wildcards, attempt: cost.minutes(RUN.pack(**wildcards).trials, attempt),
+        mem_mb=lambda wildcards, attempt: cost.megabytes(RUN.pack(**wildcards).trials, attempt),
     run:
-        compute("rso.workflow.jobs:run_pack", log, output, trials=RUN.pack(**wildcards))
+        compute("rso.workflow.jobs:run_pack", log, output, pack=RUN.pack(**wildcards))
