@@ -1,25 +1,30 @@
 # The studies behind the targets `leaderboard` and `best_agent`. docs/leaderboard.md explains them.
 # Each learner has a search, and a follow-up that replays it on fresh seeds. Every follow-up
 # whose name starts with `leaderboard_`, and that has `versus`, is on the board.
-# The grids were chosen on seeds from 1000 up, which no study here uses.
+# The grids were chosen on seeds 1000 to 1003, which no study here uses.
 studies:
   leaderboard_table_search:
     <<: &everywhere
       operator: all
-      operators: &soft  # an operator of the same name at the top level replaces these
-        munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
-        mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
+      operators:  # an operator of the same name at the top level replaces these
+        <<: &soft
+          munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
+          mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
+        advantage: {target: advantage, beta: &betas [0.4, 0.7, 0.9, 0.99]}
+        persistent_advantage: {target: persistent_advantage, beta: *betas}
+        clipped_advantage: {target: clipped_advantage, beta: *betas}
       reward_noise: [0, 3]
       gamma: 0.99
       alpha_schedule: linear
-    alpha: &alphas [0.1, 0.2, 0.5, 1]
-    epsilon: &epsilons [0.1, 0.3, 0.6]
+    alpha: &alphas [0.1, 0.3, 1]
+    epsilon: &epsilons [0.04, 0.12, 0.3, 0.6]
     search: 12
     seeds: 4
     test_episodes: 200
     variants:
       - {environment: MountainCar-v0, train_episodes: 10000}
-      - {environment: [Acrobot-v1, CartPole-v1], train_episodes: 3000}
+      - {environment: Acrobot-v1, train_episodes: 3000, epsilon: &for_acrobot [0.3, 0.55, 0.8, 0.95]}
+      - {environment: CartPole-v1, train_episodes: 3000}
       - {environment: [FrozenLake-v1, Taxi-v4], train_episodes: 2000, test_episodes: 1000, reward_noise: 0}
   leaderboard_table: {best_of: leaderboard_table_search, versus: bellman}
 
@@ -34,7 +39,8 @@ studies:
     test_episodes: 100
     variants:
       - {environment: MountainCar-v0, tiles: 8}
-      - {environment: [Acrobot-v1, CartPole-v1], tiles: 4}
+      - {environment: Acrobot-v1, tiles: 4, epsilon: *for_acrobot}
+      - {environment: CartPole-v1, tiles: 4}
   leaderboard_tiles: {best_of: leaderboard_tiles_search, versus: bellman}
 
   leaderboard_dqn_search:
@@ -42,7 +48,7 @@ studies:
     learner: dqn
     environment: [Acrobot-v1, CartPole-v1]
     alpha: [0.0005, 0.0015, 0.005, 0.015]
-    target_every: [50, 200]
+    target_every: [60, 250, 1000]
     search: 8
     seeds: 3
     hidden: 64x64
