@@ -11,6 +11,7 @@ studies:
     gamma: 0.99
     test_episodes: 100
     search: 9
+    keep_episodes: false
     seeds: 4
     variants:
       # More and more noise on the reward.

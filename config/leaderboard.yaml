@@ -16,6 +16,7 @@ studies:
       reward_noise: [0, 3]
       gamma: 0.99
       alpha_schedule: linear
+      keep_episodes: false
     alpha: &alphas [0.1, 0.3, 1]
     epsilon: &epsilons [0.04, 0.12, 0.3, 0.6]
     search: 12
@@ -47,9 +48,9 @@ studies:
     <<: *everywhere
     learner: dqn
     environment: [Acrobot-v1, CartPole-v1]
-    alpha: [0.0005, 0.0015, 0.005, 0.015]
+    alpha: [0.0015, 0.005, 0.015]
     target_every: [60, 250, 1000]
-    search: 8
+    search: 9
     seeds: 3
     hidden: 64x64
     batch_size: 32
@@ -70,5 +71,6 @@ studies:
     epsilon: [0.1, 0.3, 0.5]
     variants: [{alpha_decay: 0.9997}, {alpha_schedule: linear}]
     search: 18
+    keep_episodes: false
     seeds: 4
   best_agent: {best_of: best_agent_search, seeds: 40}

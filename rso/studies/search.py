@@ -87,18 +87,19 @@ def _evenly(grid: Sequence[Point]) -> Iterator[str]:
     shared, shared_rank = _numbered(of_study)
     own, own_rank = _numbered(of_method)
     folders = np.unique([point.setting.folder for point in grid], return_inverse=True)[1]
-    repeats, shared_uses, likeness, own_uses = np.zeros((4, len(grid)), dtype=int)
+    repeats, shared_uses, likeness, own_uses, pairings = np.zeros((5, len(grid)), dtype=int)
     left = np.arange(len(grid))
     while len(left):
         best = left
-        for cost in (repeats, shared_uses, likeness, shared_rank, own_uses, own_rank):
+        for cost in (repeats, shared_uses, likeness, shared_rank, pairings, own_uses, own_rank):
             best = best[cost[best] == cost[best].min()]
         pick = best[0]
         yield grid[pick].setting.folder
         repeats += shared_rank == shared_rank[pick]
         shared_uses += (in_common := (shared == shared[pick]).sum(axis=1))
         likeness += in_common**2  # which spreads the pairs of values too
-        own_uses += (own == own[pick]).sum(axis=1)
+        own_uses += (own_in_common := (own == own[pick]).sum(axis=1))
+        pairings += in_common * own_in_common  # so that no β always meets the same ε
         left = left[folders[left] != folders[pick]]
 
 
