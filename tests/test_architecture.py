@@ -14,8 +14,8 @@ from tests.helpers import ROOT
 
 # Each may import only those before it.
 ORDER = """
-    errors keys spreadsheet project usercode compiled environments operators learners storage
-    statistics studies reports papers leaderboard workflow api commands cli
+    errors keys math spreadsheet project usercode compiled environments operators learners
+    storage statistics studies reports papers leaderboard workflow api commands cli
 """.split()  # noqa: SIM905
 
 

@@ -44,6 +44,7 @@ CHANGES = [
     ("one_setting", ["kept", "tuned"], True),
     ("keep", ["kept"], 2),
     ("max_seeds", ["tuned"], 8),
+    ("keep_episodes", ["grid"], False),
     ("search", ["grid"], 2),
     ("seeds", [], 1),
     ("scale", [], 0.5),
