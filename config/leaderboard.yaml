@@ -10,7 +10,7 @@ studies:
         <<: &soft
           munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
           mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
-        advantage: {target: advantage, beta: &betas [0.4, 0.7, 0.9, 0.99]}
+        advantage: {target: advantage, beta: &betas [0.5, 0.9, 0.99]}
         persistent_advantage: {target: persistent_advantage, beta: *betas}
         clipped_advantage: {target: clipped_advantage, beta: *betas}
       reward_noise: [0, 3]

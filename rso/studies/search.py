@@ -91,7 +91,7 @@ def _evenly(grid: Sequence[Point]) -> Iterator[str]:
     left = np.arange(len(grid))
     while len(left):
         best = left
-        for cost in (repeats, shared_uses, likeness, shared_rank, pairings, own_uses, own_rank):
+        for cost in (repeats, shared_uses, likeness, shared_rank, own_uses, pairings, own_rank):
             best = best[cost[best] == cost[best].min()]
         pick = best[0]
         yield grid[pick].setting.folder
