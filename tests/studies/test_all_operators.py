@@ -63,8 +63,7 @@ def test_a_clash_of_names_concerns_only_the_study_that_has_both():
 
 
 def test_a_search_pairs_a_key_of_the_study_with_several_betas():
-    own = {"al": {"target": "advantage", "beta": [0.5, 0.9, 0.99]}}
+    own = {"al": {"target": "advantage", "beta": [0.4, 0.7, 0.9, 0.99]}}
     grid = {"alpha": [0.1, 0.3, 1], "epsilon": [0.04, 0.12, 0.3, 0.6]}
     drawn = [each.keys for each in settings(own, operator="al", search=12, **grid)]
-    for epsilon in grid["epsilon"]:
-        assert len({keys["beta"] for keys in drawn if keys["epsilon"] == epsilon}) > 1
+    assert len({(keys["beta"], keys["epsilon"]) for keys in drawn}) >= 10
