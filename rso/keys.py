@@ -18,7 +18,7 @@ from pydantic.fields import FieldInfo
 from rso.errors import suggestion
 
 DECAY_ON = 0.999
-MAX_TRIALS = 100_000
+MAX_TRIALS = 200_000
 
 T = TypeVar("T")
 

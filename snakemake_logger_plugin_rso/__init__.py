@@ -1,21 +1,67 @@
-"""A quiet console for thousands of jobs: a line of progress now and then, and every warning.
+"""A quiet console for thousands of jobs: one bar of progress, and every warning.
 
 Snakemake finds a logger by the name of its package. The default profile asks for this one.
 Snakemake's own `--quiet rules` would hide the errors of jobs too.
 """
 
 import logging
+import os
+import re
 import sys
 import time
 from pathlib import Path
+from typing import TextIO
 
 import snakemake
 from snakemake.logging import ColorizingTextHandler
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-SECONDS_BETWEEN_LINES = 3
 _OF_EACH_JOB = {LogEvent.JOB_INFO, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED}
+# How Snakemake frames what a job of rso's has refused. Any other error is shown as it is.
+_REFUSAL = re.compile(
+    r"RuleException:\nWorkflowError in file [^\n]*\n(.*)\n  File [^\n]*\n"
+    r'  File "[^\n]*/rso/workflow/internals\.py", line \d+, in call\s*',
+    re.DOTALL,
+)
+
+
+class Bar:
+    """Progress on a terminal, in one line that is drawn over."""
+
+    WIDTH = 24
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def show(self, text: str, share: float) -> None:
+        line = f"[{'#' * int(self.WIDTH * share):-<{self.WIDTH}}] {text}"
+        columns = os.get_terminal_size(self._stream.fileno()).columns or 80
+        self.clear()
+        # The cursor goes back, so that whatever a job prints takes the bar's place.
+        print(line[: columns - 1], end="\n" if share == 1 else "\r", file=self._stream, flush=True)
+
+    def clear(self) -> None:
+        print(end="\033[K", file=self._stream, flush=True)
+
+
+class Lines:
+    """Progress in a file or a pipe: a plain line now and then, and less often in a long run."""
+
+    SECONDS_APART = 3, 60  # at least and at most
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._began = stream, time.monotonic()
+        self._due = self._began
+
+    def show(self, text: str, share: float) -> None:
+        if (now := time.monotonic()) >= self._due or share == 1:
+            least, most = self.SECONDS_APART
+            self._due = now + min(max(least, (now - self._began) / 20), most)
+            print(text, file=self._stream, flush=True)
+
+    def clear(self) -> None:
+        pass
 
 
 class LogHandler(LogHandlerBase):
@@ -27,35 +73,40 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         settings = self.common_settings
+        stream = sys.stdout if settings.stdout else sys.stderr
         self._shows_all = settings.dryrun or settings.verbose
-        self._console = ColorizingTextHandler(
-            nocolor=settings.nocolor, stream=sys.stdout if settings.stdout else sys.stderr
-        )
-        self._jobs_are_running = False
-        self._last_line = 0.0
+        self._console = ColorizingTextHandler(nocolor=settings.nocolor, stream=stream)
+        can_draw = stream.isatty() and os.environ.get("TERM") != "dumb" and not self._shows_all
+        self._progress = Bar(stream) if can_draw else Lines(stream)
+        self._jobs_are_running = self._trials_are_running = False
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._shows_all or self._is_worth_a_line(record):
+        event = getattr(record, "event", None)
+        if (share := getattr(record, "share_of_trials", None)) is not None:
+            self._trials_are_running = share < 1
+            self._progress.show(record.getMessage(), share)
+        elif event == LogEvent.PROGRESS and not self._shows_all:
+            self._show_steps(record)
+        elif self._shows_all or self._is_worth_a_line(record, event):
+            if refusal := _REFUSAL.fullmatch(record.getMessage()):
+                record = logging.makeLogRecord(vars(record) | {"msg": f"Error: {refusal[1]}"})
+            self._progress.clear()
             self._console.setFormatter(self.formatter)
             self._console.emit(record)
 
-    def _is_worth_a_line(self, record: logging.LogRecord) -> bool:
-        event = getattr(record, "event", None)
+    def _show_steps(self, record: logging.LogRecord) -> None:
+        """Count jobs once the trials are done, as only summaries and figures are left."""
+        share = vars(record)["done"] / vars(record)["total"]
+        self._jobs_are_running = share < 1
+        if share == 1 or not self._trials_are_running:
+            self._progress.show(self.format(record), share)
+
+    def _is_worth_a_line(self, record: logging.LogRecord, event: LogEvent | None) -> bool:
         if event == LogEvent.RUN_INFO:  # the table of jobs, just before the first one starts
             self._jobs_are_running = True
-        if event == LogEvent.PROGRESS:
-            return self._is_time_for_progress(vars(record)["done"], vars(record)["total"])
         if event is None and record.levelno == logging.INFO and self._jobs_are_running:
             return not _is_snakemakes_own(record)
         return event not in _OF_EACH_JOB
-
-    def _is_time_for_progress(self, done: int, total: int) -> bool:
-        if done == total:
-            self._jobs_are_running = False
-        elif time.monotonic() - self._last_line < SECONDS_BETWEEN_LINES:
-            return False
-        self._last_line = time.monotonic()
-        return True
 
 
 def _is_snakemakes_own(record: logging.LogRecord) -> bool:

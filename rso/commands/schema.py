@@ -43,7 +43,8 @@ def _rows(part: type[Part]) -> Iterator[list[Any]]:
 
 
 def _learners() -> Iterator[list[Any]]:
-    for key, declared in KEYS.items():
+    """List the learners' keys, those that most learners have first."""
+    for key, declared in sorted(KEYS.items(), key=lambda item: -len(item[1].fields)):
         fields = {name: declared.fields[x] for name, x in LEARNERS.items() if x in declared.fields}
         defaults = {name: _shown(field.default) for name, field in fields.items()}
         if not fields:

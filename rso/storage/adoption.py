@@ -13,6 +13,7 @@ from rso.learners.trials import Result
 from rso.storage import store, trial_file
 from rso.storage.computing import compute
 from rso.storage.edits import edited_since, pieces_of
+from rso.storage.rounding import changed_rounding
 from rso.storage.store import SUPERSEDED, Status
 from rso.storage.trial import Trial
 from rso.storage.trial_file import TRIALS, Record, is_short, record_of, table_path
@@ -64,6 +65,7 @@ def survey(setting: Setting) -> Survey:
         for path, record in _earlier_files(trial):
             version = versions[json.dumps([record[k] for k in ("code", "read_later", "versions")])]
             version.edits |= edited_since(record, setting)
+            version.difference = version.difference or changed_rounding(record, setting)
             if place and today and not _have_same_results(place, today, path, record):
                 version.difference = f"seed {trial.seed} differs now that it was computed again"
             elif not store.look_for(stored := trial if is_short(record) else trial.full)[2]:

@@ -40,4 +40,5 @@ def _run(wanted: Sequence[Trial], name: str) -> list[Result]:
             last = time.monotonic()
             print(f"{name}: {share:.0%} of training is done", file=sys.stderr, flush=True)
 
-    return trials.run(setting, seeds, report)
+    # A batch of several is brief. One trial alone can take hours, with nothing else to show.
+    return trials.run(setting, seeds, report if len(seeds) == 1 else None)

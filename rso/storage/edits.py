@@ -4,6 +4,7 @@ Trials that have lost the same piece were reached by the same edit.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from rso.learners.setting import Setting
 from rso.storage.trial import code_of
@@ -11,6 +12,7 @@ from rso.storage.trial_file import Record
 from rso.usercode.fingerprint import digest, is_current
 
 
+@lru_cache(maxsize=64)  # each trial's file has them
 def pieces_of(setting: Setting) -> list[str]:
     """Fingerprint each piece of a setting's code, as finely as it is known."""
     environment, operator = setting.task.loaded, setting.operator

@@ -45,14 +45,14 @@ class Trial:
         return (record["seed"], record["setting"]) == (self.seed, self.setting.identity)
 
     def is_described_by(self, record: Record) -> bool:
-        """Whether a record is this trial's, made by today's code or adopted for it."""
+        """Tell whether a record is this trial's, made by today's code or adopted for it."""
         return self.has_setting_of(record) and any(
             code == self.code and all(map(_is_current, files, files.values()))
             for code, files in makers_of(record)
         )
 
     def is_served_by(self, record: Record) -> bool:
-        """Whether a file is this trial's, and holds all that is wanted of it."""
+        """Tell whether a file is this trial's, and holds all that is wanted of it."""
         return (self.is_short or not is_short(record)) and self.is_described_by(record)
 
 

@@ -45,7 +45,7 @@ class Step(NamedTuple):
 
 
 def _as_display_name(value: Any) -> str:
-    """A spreadsheet would run a cell that starts with =, +, - or @."""
+    """Check a name. A spreadsheet would run a cell that starts with =, +, - or @."""
     name = str(value).strip() if isinstance(value, str | int | float) else ""
     if not (re.fullmatch(r"[^\W_].{0,59}", name) and name.isprintable()):
         raise ValueError("a display name is up to 60 characters, and starts with a letter or digit")
@@ -207,13 +207,13 @@ class Config(Section):
         return defined.get(operator) or Method(target=operator)
 
     def spelt_out(self, study: str, operators: Iterable[str]) -> list[str]:
-        """With every operator in the place of `all`."""
+        """List operators, with every one in the place of `all`."""
         every = [*DISTINCT, *self.operators, *self.studies[study].operators]
         names = (name for word in operators for name in (every if word == ALL else [word]))
         return list(dict.fromkeys(names))
 
     def ancestry(self, name: str) -> list[str]:
-        """A study, the one that it follows up, and so on."""
+        """List a study, the one that it follows up, and so on."""
         line = [name]
         while parent := self.studies[line[-1]].parent:
             if parent not in self.studies:

@@ -49,7 +49,7 @@ KEYS = {
 
 
 def meaning(key: str) -> str:
-    """A learner that only changes a key's default leaves its meaning to its base class."""
+    """Give a key's docstring. A learner that only changes its default has none of its own."""
     bases = (base for part in KEYS[key].fields for base in part.__mro__ if issubclass(base, Part))
     fields = (base.declared().get(key) for base in bases)
     return next(field.description for field in fields if field and field.description)

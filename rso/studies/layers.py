@@ -89,7 +89,7 @@ def _adjusted(old: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _placed(entry: dict[str, Any], folder: str | None) -> dict[str, Any]:
-    """An entry that can name a file remembers where its config lies."""
+    """Note where its config lies, in an entry that can name a file."""
     if _are_mappings(own := entry.get("operators", 0)):
         entry = entry | {"operators": _entries("operators", {}, own, folder)}
     if folder and not {"target", "environment", "variants"}.isdisjoint(entry):
@@ -98,7 +98,7 @@ def _placed(entry: dict[str, Any], folder: str | None) -> dict[str, Any]:
 
 
 def _apart(layer: Layer, later: Iterable[Layer]) -> Layer:
-    """Where a later config in another folder has a namesake of its files, it keeps its own.
+    """Keep a layer's files apart from their namesakes beside a later config.
 
     Its files then get their folder in their names, so that the trials of both have a path.
     """
@@ -139,7 +139,7 @@ def _has(folder: str | None, module: str) -> bool:
 
 
 def _definitions(layer: Layer) -> dict[str, Any]:
-    """The operators that it defines whole."""
+    """Give the operators that a layer defines whole."""
     operators = _in_words(_in_words(layer.keys).get("operators"))
     entries = operators.items() if _are_mappings(operators) else ()
     long_forms = {name: _in_words(in_long_form(entry)) for name, entry in entries}

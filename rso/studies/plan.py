@@ -1,6 +1,5 @@
 """Each study's trials, worked out only when a target needs that study."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from rso.studies.config import Config
 from rso.studies.expansion import Expansion
 from rso.studies.pairing import pairs
 from rso.studies.rounds import chosen_folders, seeds_after
-from rso.studies.search import Point, distinct, task_of
+from rso.studies.search import Point, distinct
 from rso.studies.tuning import Choice, search_of
 from rso.usercode.activity import error_context
 
@@ -202,29 +201,14 @@ class Plan:
         settings, seeds = self.possible_settings(study), self.config.possible_seeds(study)
         return (Trial.of(setting, seed) for setting in settings for seed in seeds)
 
-    def costliest_trials(self, study: str) -> Iterator[Trial]:
-        """Like `possible_trials`, but a follow-up that keeps only a few has its longest ones."""
-        own, budgets = self.config.studies[study], self.config.swept_budgets(study)
-        settings = self.possible_settings(study)
-        if own.parent and not own.is_tuned:
-            entries: dict[tuple[str, str], list[Point]] = defaultdict(list)
-            for point in sorted(self.points(study), key=_seconds, reverse=True):
-                entries[point.method, task_of(point.setting, budgets)].append(point)
-            settings = [each for entry in entries.values() for each in distinct(entry)[: own.keep]]
-        seeds, is_short = (
-            self.config.possible_seeds(study),
-            self.config.is_short(study, own.is_tuned),
-        )
-        return (trial for each in settings for trial in self._trials_of(each, seeds, is_short))
-
     def environment_folders(self, study: str) -> set[str]:
-        """Where a study's trials lie, in lower case. Nothing is loaded, so this cannot fail."""
+        """Say where a study's trials lie, in lower case. Nothing is loaded, so this cannot fail."""
         grids = self.config.studies[self.config.ancestry(study)[-1]].grids
         usual = [Task.declared()["environment"].default]
         return {folder_name(id).lower() for grid in grids for id in grid.get("environment", usual)}
 
     def trial(self, folder: str, seed: int | str) -> Trial:
-        """The trial that a path names."""
+        """Give the full trial that a path names."""
         for study in reversed(self.config.studies):  # a user's studies come last
             if folder in self._by_folder:
                 break
@@ -251,10 +235,6 @@ class Plan:
             if key not in self._vetted:
                 vet(operator, environment.actions)
             self._vetted.add(key)
-
-
-def _seconds(point: Point) -> float:
-    return point.setting.seconds_per_step * point.setting.budget.steps(point.setting.task.limit)
 
 
 def _folder(point: Point | None) -> str | None:

@@ -43,7 +43,7 @@ def read_text(text: str, name: str) -> dict[str, Any]:
 
 
 def as_typed(value: Any, passed_on: bool = False) -> Any:
-    """`--config` delivers nested values as text, where "false" would count as true."""
+    """Parse the nested values of `--config`. They come as text, where "false" would be true."""
     if isinstance(value, dict):
         return {
             as_typed(key, passed_on): as_typed(item, passed_on or as_word(key) in _PASSED_ON)
@@ -82,7 +82,7 @@ def _refusal(line: int, problem: str) -> yaml.MarkedYAMLError:
 
 
 def _size(node: yaml.Node, sizes: dict[int, int]) -> int:
-    """The number of values in it, counting each use of an anchor."""
+    """Count the values in it, with each use of an anchor."""
     if sizes.get(id(node)) == 0:
         raise _refusal(node.start_mark.line, "this anchor contains itself")
     if id(node) not in sizes:

@@ -46,7 +46,7 @@ def search_of(choices: Sequence[Choice], points: Sequence[Point], budgets: Seque
 
 
 def _rankings(choice: Choice) -> dict[int, tuple[str, ...]]:
-    """For each point that can win, by its `id`: the folders whose scores rank it."""
+    """Give, by the `id` of each point that can win, the folders whose scores rank it."""
     groups = [[point] for point in choice.points]
     if choice.one_setting:
         groups = across_tasks(choice.points, choice.budgets)

@@ -74,6 +74,8 @@ class Usage:
 def _keeps(setting: Setting, key: str, value: Any) -> bool:
     if key == "bounds":
         return not setting.task.loaded.is_discrete
+    if key == "actions":  # a Box of integers gets one level for each, however many were asked for
+        return setting.task.actions is not None
     part = setting.task if key in setting.task.declared() else setting.learner
     if key not in part.declared():
         return False

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -20,7 +20,6 @@ from rso.usercode.functions import is_native, names_used
 from rso.usercode.isolation import PACKAGE, USERS_FILE, Watch, hash_of, is_library, located, shown
 
 # These shape a trial only through its setting, or not at all.
-_NOT_FOLLOWED = ("rso.errors", "rso.keys", "rso.usercode")
 
 # How a record names what is no file.
 _VARIABLE = re.compile("<variable (.*)>")
@@ -79,7 +78,7 @@ def _of_variable(value: str | None) -> str:
 
 
 def _of_package(package: str) -> str:
-    """Its sources count too, as people reinstall their own packages under one version."""
+    """Fingerprint a package. Its sources count too, as people reinstall under one version."""
     versions = packages.versions(package).values()
     return digest([*versions, *(path.read_bytes() for path in packages.sources(package))])
 
@@ -95,31 +94,6 @@ def _imports(source: bytes) -> set[str]:
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 modules.append(str(node.module))
     return {module.partition(".")[0] for module in modules}
-
-
-@cache
-def of_modules(*modules: str) -> str:
-    """Modules of rso, with those that they import."""
-    found: dict[str, str] = {}
-    waiting = list(modules)
-    while waiting:
-        if (module := waiting.pop()) not in found:
-            found[module], imported = _of_module(module)
-            waiting += imported
-    return digest(sorted(found.values()))
-
-
-@cache
-def _of_module(module: str) -> tuple[str, list[str]]:
-    source = _file_of(module).read_bytes()
-    imports = (line for line in _parsed(source).body if isinstance(line, ast.ImportFrom))
-    names = (n for x in imports for n in (x.module, *(f"{x.module}.{a.name}" for a in x.names)))
-    ours = (name for name in map(str, names) if name.startswith("rso.") and _file_of(name).exists())
-    return _of_source(source), [name for name in ours if not name.startswith(_NOT_FOLLOWED)]
-
-
-def _file_of(module: str) -> Path:
-    return PACKAGE.parent / f"{module.replace('.', '/')}.py"
 
 
 def of_values(values: Any, watch: Watch | None = None) -> str:

@@ -10,8 +10,19 @@ from rso.usercode.isolation import is_library
 
 # These come with rso. Upgrading them reruns nothing, like upgrading Python.
 _COME_WITH_RSO = {
-    *("gymnasium", "jinja2", "llvmlite", "matplotlib", "numba", "numpy", "pandas"),
-    *("pydantic", "rso", "scipy", "snakemake", "typing_extensions", "yaml"),
+    "gymnasium",
+    "jinja2",
+    "llvmlite",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "pydantic",
+    "rso",
+    "scipy",
+    "snakemake",
+    "typing_extensions",
+    "yaml",
 }
 
 

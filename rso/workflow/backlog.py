@@ -4,9 +4,10 @@ A finished trial is recognised from its own file, so it needs no job and no reco
 That is why results can be copied between machines, and packed or not, and still count.
 """
 
+import math
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rso.storage import store
@@ -14,8 +15,10 @@ from rso.storage.lock import SCRATCH
 from rso.storage.store import SUPERSEDED, Status
 from rso.storage.trial import Trial
 from rso.studies.plan import Plan
-from rso.workflow import cost
+from rso.workflow import cost, outlook
 from rso.workflow.packs import Pack, packed
+
+Round = tuple[str, int | None]  # of a study
 
 LARGE_STUDY = 1000  # trials. Snakemake spends longer on a job than a short trial takes.
 
@@ -35,13 +38,13 @@ class Backlog:
     _file_of: dict[Trial, str] = field(default_factory=dict)  # that ends the job which computes it
     _place: dict[str, int] = field(default_factory=dict)  # of such a file in the line
     wanted: set[str] = field(default_factory=set)  # the studies that the targets need
-    _known: set[str] = field(default_factory=set)  # those whose last round has been planned
+    _planned: set[Round] = field(default_factory=set)
+    _expected: dict[Round, dict[Trial, float]] = field(default_factory=dict)
 
     def files_for(self, study: str, look: int | None = None) -> list[str]:
         """List what must be built before a study's trials are all there: trial files, or packs."""
         groups, rounds = self.plan.trials(study, look), self.plan.config.rounds(study)
-        if look in (None, len(rounds)):
-            self._known.add(study)
+        self._planned |= {(study, each) for each in [look, *range(1, (look or len(rounds)) + 1)]}
         due = [trial for group in groups for trial in group if self.is_due(trial)]
         if new := [trial for trial in due if not self._job_for(trial)]:
             self._schedule(new, is_large=len(groups) * rounds[-1] > LARGE_STUDY)
@@ -98,7 +101,7 @@ class Backlog:
         return trial not in self._digests
 
     def digest(self, trial: Trial) -> str:
-        """A fingerprint of the trial's file, or nothing while it has none."""
+        """Fingerprint the trial's file, or give nothing while it has none."""
         if self.is_due(trial):
             record = store.look_for(trial)[2]
             return store.digest_of(record) if record else ""
@@ -116,48 +119,61 @@ class Backlog:
         """Count the jobs that should start before the one that writes this file."""
         return self._place.get(file, 0)
 
+    def work(self) -> dict[Trial, float]:
+        """Give all that this run computes: the trials that have a job, and those to be expected."""
+        return dict.fromkeys(self._file_of, 1.0) | self._later()
+
+    def _later(self) -> dict[Trial, float]:
+        later: dict[Trial, float] = {}
+        for study in sorted(self.wanted):
+            for look in outlook.rounds_of(self.plan, study):
+                if (study, look) in self._planned:
+                    continue
+                if (study, look) not in self._expected:
+                    self._expected[study, look] = outlook.expected(
+                        self.plan, study, look, self.redo
+                    )
+                later |= self._expected[study, look]
+        return {trial: count for trial, count in later.items() if not self._job_for(trial)}
+
     def notes(self) -> list[str]:
-        """What to say before a run."""
+        """List what to say before a run."""
         if not self._status:
             return []
-        operators = (trial.setting.operator for trial in self._status if self.is_due(trial))
-        unusual = {
-            str(o.beta): o.outside_conditions for o in operators if o and o.outside_conditions
-        }
+        due = {trial.setting for trial in self._status.keys() - self._digests.keys()}
+        operators = filter(None, (setting.operator for setting in due))
+        unusual = {str(each.beta): each.outside_conditions for each in operators}
         warnings = [
             f"β = {beta} is outside RSO's conditions, as {reason}. It runs anyway."
-            for beta, reason in unusual.items()
+            for beta, reason in sorted(unusual.items())
+            if reason
         ]
-        return [self._estimate(), *self._outlook(), *warnings]
+        return [*self._estimate(), *warnings]
 
-    def _outlook(self) -> Iterator[str]:
-        """Estimate the trials that wait on a choice or a round, and so have no job yet."""
-        later: set[Trial] = set()
-        for study in self.wanted - self._known:
-            later.update(self.plan.costliest_trials(study))
-        later = {t for t in later - self._status.keys() if self.redo or not store.is_finished(t)}
-        if later:
-            yield (
-                f"Depending on their scores, at most {len(later):,} more trials follow: "
-                f"{cost.in_words(later)}."
-            )
-
-    def _estimate(self) -> str:
-        trials = [t for t in self._status if not (t.is_short and t.full in self._status)]
-        counts = Counter(self._status[trial] for trial in trials)
+    def _estimate(self) -> list[str]:
+        """Say how many trials are in each state, and what the whole run will cost."""
+        full = {(trial.folder, trial.seed) for trial in self._status if not trial.is_short}
+        states = {
+            trial: status
+            for trial, status in self._status.items()
+            if not (trial.is_short and (trial.folder, trial.seed) in full)
+        }
+        counts, later = Counter(states.values()), self._later()
         missing = counts[Status.MISSING] + counts[Status.SHORT]
-        superseded = counts[Status.SUPERSEDED]
-        text = f"All {len(trials):,} trials are finished."
-        if missing or superseded:
-            text = f"{missing:,} of {len(trials):,} trials are missing"
-            text += f", and {superseded:,} are superseded, as their code has changed" * bool(
-                superseded
-            )
-            text += f": {cost.in_words([trial for trial in trials if self.is_due(trial)])}."
+        due = {trial: 1.0 for trial in states if trial not in self._digests}
+        text = f"{missing:,} of {len(states):,} trials are missing"
+        if superseded := counts[Status.SUPERSEDED]:
+            text += f", and {superseded:,} are superseded, as their code has changed"
+        if not due:
+            text = f"All {len(states):,} trials are finished"
+        if later:
+            more = math.ceil(sum(later.values()))
+            text += f". Depending on their scores, about {more:,} more follow. In all"
+        lines = [f"{text}: {cost.in_words(due | later)}." if due or later else f"{text}."]
         if superseded:
-            text += " If the change is harmless, `rso adopt` keeps them."
+            lines.append("If the change is harmless, `rso adopt` keeps them.")
         if short := counts[Status.SHORT]:
-            text += f" {short:,} have short files, and run again for their episodes."
+            lines.append(f"{short:,} have short files, and run again for their episodes.")
         if returning := counts[Status.SET_ASIDE]:
-            text += f" {returning:,} come back from {SUPERSEDED}/, with nothing to compute."
-        return text
+            lines.append(f"{returning:,} come back from {SUPERSEDED}/, with nothing to compute.")
+        return lines

@@ -10,7 +10,7 @@ from typing import Any
 
 
 def awaited_by(job: Any) -> set[str]:
-    """The outputs of checkpoints that stand in for a job's inputs until those are known."""
+    """Give the outputs of checkpoints that stand in for a job's inputs until those are known."""
     return {file for file in job.input if file.flags.get("checkpoint_target")}
 
 

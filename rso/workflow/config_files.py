@@ -17,7 +17,7 @@ STUDY_FILES = tuple(
 
 
 def shipped(name: str, snakefile_folder: Path = Path()) -> Path:
-    """A file such as config/config.yaml: the study folder's own, or else the one that rso ships."""
+    """Find a file such as config/config.yaml: the study folder's own, or else rso's."""
     paths = [folder / name for folder in (Path(), snakefile_folder, SHIPPED)]
     return next(filter(Path.is_file, paths), paths[0])
 
@@ -41,7 +41,7 @@ def plan_of(defaults: Layer, layers: Sequence[Layer], snakefile_folder: Path = P
 
 
 def ours_alone(layer: Layer) -> Layer:
-    """A Snakefile's config can hold keys for rules of its own. A misspelt key of ours stays."""
+    """Drop the keys that a Snakefile has for rules of its own. A misspelt key of ours stays."""
     near = (
         key for key in layer.keys if get_close_matches(as_word(key), Config.model_fields, 1, 0.8)
     )

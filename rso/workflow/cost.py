@@ -1,35 +1,53 @@
 """Rough costs of trials, for the estimate before a run and for requests to a cluster."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from rso.learners.setting import Setting
 from rso.storage.trial import Trial
 
+# In a mapping, each trial stands for so many of its setting.
+Trials = Iterable[Trial] | Mapping[Trial, float]
+Episodes = Literal["short", "usual", "longest"]
+
+_SECONDS_PER_TRIAL = 0.001  # to set it up, store it and read it
+_SECONDS_PER_EPISODE = 7e-7  # to write it to a full file and read it
+_SECONDS_TO_START = 2
+# For each learner on each environment, and for each operator there. Less once it is kept.
+_SECONDS_TO_COMPILE, _SECONDS_TO_LINK = 1.5, 0.2
+_BYTES_PER_BLOCK = 4096  # which holds a short file
 _BYTES_PER_EPISODE = 32
 _PROCESS_MEGABYTES = 1000
-_SECONDS_TO_COMPILE = 2  # for each operator, with each learner and environment
-_SECONDS_PER_TRIAL = 0.001  # to set it up and store it
-_BYTES_PER_BLOCK = 4096  # which holds a short file
-_USUAL_EPISODE = 20  # steps, to guess the size of a file under a budget in steps
+
+# The steps of an episode before learning, and after a long training.
+_EPISODE_STEPS = {
+    "MountainCar-v0": (200, 160),
+    "Acrobot-v1": (500, 200),
+    "CartPole-v1": (22, 220),
+    "Taxi-v4": (200, 13),
+    "FrozenLake-v1": (8, 32),
+    "CliffWalking-v1": (40, 15),
+    "ShortCorridor-v0": (30, 12),
+    "MaximisationBias-v0": (2, 1),
+}
+_HALFWAY = 300  # episodes of training, after which the mean length lies between those two
 
 
-def seconds(trials: Iterable[Trial], shortest: bool = False) -> float:
-    """CPU time if every episode runs to its time limit, or else is as short as a random one."""
+def seconds(trials: Trials, episodes: Episodes = "usual") -> float:
+    """Estimate the CPU time of trials, if their episodes are of this length."""
     total = 0.0
-    for setting, count in Counter(trial.setting for trial in trials).items():
-        length = min(
-            (shortest and setting.task.loaded.shortest_episode) or math.inf, setting.task.limit
-        )
-        steps = setting.budget.steps(length)
-        total += count * (steps * setting.seconds_per_step + _SECONDS_PER_TRIAL)
+    for (setting, is_short), count in _counted(trials).items():
+        length = _episode_length(setting, episodes)
+        per_step = setting.seconds_per_step + (0 if is_short else _SECONDS_PER_EPISODE / length)
+        total += count * (setting.budget.steps(length) * per_step + _SECONDS_PER_TRIAL)
     return total
 
 
-def minutes(trials: Iterable[Trial], attempt: int) -> int:
-    """Time to start, compile, and run on a node three times slower. A retry doubles it."""
-    return math.ceil(5 + 3 * seconds(trials) / 60) * 2 ** (attempt - 1)
+def minutes(trials: Trials, attempt: int) -> int:
+    """Allow time to start, compile, and run on a node three times slower. A retry doubles it."""
+    return math.ceil(5 + 3 * seconds(trials, "longest") / 60) * 2 ** (attempt - 1)
 
 
 def megabytes(trials: Iterable[Trial], attempt: int) -> int:
@@ -38,27 +56,49 @@ def megabytes(trials: Iterable[Trial], attempt: int) -> int:
     return math.ceil(_PROCESS_MEGABYTES + largest / 1e6) * 2 ** (attempt - 1)
 
 
-def in_words(trials: Collection[Trial]) -> str:
-    counts = Counter(trial.setting for trial in trials)
-    loops = {(s.task.environment, s.learner.name, s.operator and s.operator.code) for s in counts}
-    least, most = (
-        seconds(trials, short) + _SECONDS_TO_COMPILE * len(loops) for short in (True, False)
-    )
-    time = f"up to about {_duration(most)}"
-    if least < most / 2:
-        time = f"from about {_duration(least)}, if episodes stay short, to {_duration(most)}"
-    forms = Counter((trial.setting, trial.is_short) for trial in trials)
-    disk = sum(count * _file_bytes(*form) for form, count in forms.items())
+def in_words(trials: Mapping[Trial, float]) -> str:
+    """Say what a run of these trials takes. Where episodes may have any length, give a range."""
+    counts = _counted(trials)
+    loops = {(s.task.environment, s.learner.name) for s, _ in counts}
+    links = {
+        (s.task.environment, s.learner.name, s.operator and s.operator.code) for s, _ in counts
+    }
+    besides = _SECONDS_TO_START + _SECONDS_TO_COMPILE * len(loops) + _SECONDS_TO_LINK * len(links)
+    least, usual = seconds(trials, "short") + besides, seconds(trials) + besides
+    time = f"about {duration(usual)}"
+    if least < usual / 2:
+        time = f"from about {duration(least)}, if episodes stay short, to {duration(usual)}"
+    disk = sum(count * _file_bytes(*form) for form, count in counts.items())
     return f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk"
 
 
-def _duration(seconds: float) -> str:
-    size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
+def duration(seconds: float) -> str:
+    size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 10_800 else (3600, "h")
     return f"{math.ceil(seconds / size):,} {unit}"
 
 
+def _counted(trials: Trials) -> dict[tuple[Setting, bool], float]:
+    """Count the full trials and the short trials of each setting."""
+    counts: dict[tuple[Setting, bool], float] = defaultdict(float)
+    for trial, count in trials.items() if isinstance(trials, Mapping) else ((t, 1) for t in trials):
+        counts[trial.setting, trial.is_short] += count
+    return counts
+
+
+def _episode_length(setting: Setting, episodes: Episodes) -> float:
+    """Guess the mean steps of an episode. In an unknown environment, it may reach the limit."""
+    task, budget = setting.task, setting.budget
+    if episodes != "longest" and task.environment in _EPISODE_STEPS:
+        first, last = _EPISODE_STEPS[task.environment]
+        trained = budget.train_episodes or (budget.train_steps or 0) / first
+        return min(task.limit, last + (first - last) * _HALFWAY / (_HALFWAY + trained))
+    if episodes == "short" and task.loaded.shortest_episode:
+        return min(task.limit, task.loaded.shortest_episode)
+    return task.limit
+
+
 def _file_bytes(setting: Setting, is_short: bool) -> float:
-    budget, length = setting.budget, min(_USUAL_EPISODE, setting.task.limit)
+    budget, length = setting.budget, _episode_length(setting, "short")
     table = budget.keep_table * setting.learner.cost(setting.task).bytes_learned
     episodes = 0 if is_short else budget.steps(length) / length
     return _BYTES_PER_BLOCK + _BYTES_PER_EPISODE * episodes + table

@@ -74,13 +74,18 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
 
     def make_plan() -> Plan:
         own = _snakefiles_layers(workflow, config, default_file)
-        return plan_of(defaults, [*own, *(map(ours_alone, given) if is_module else given)], folder)
+        of_the_command = list(map(ours_alone, given)) if is_module else given
+        return plan_of(defaults, own + of_the_command, folder)
 
-    run = Run(make_plan, lambda: _options(workflow), logger.warning, folder)
+    run = Run(make_plan, lambda: _options(workflow), logger.warning, _show_progress, folder)
     _stop_on_ctrl_c(workflow)
     if workflow.is_main_process:
         snakemake.workflow.DAG = _dag_for(run, rules)
     return run
+
+
+def _show_progress(text: str, share: float) -> None:
+    logger.info(text, extra={"quietness": Quietness.PROGRESS, "share_of_trials": share})
 
 
 def _snakefiles_layers(workflow: Any, config: dict[str, Any], default_file: Path) -> list[Layer]:
@@ -185,6 +190,8 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             if is_first_plan and (run.options.runs_jobs or self.workflow.dryrun):
                 for note in run.backlog.notes():
                     logger.info(note, extra={"quietness": Quietness.PROGRESS})
+            if run.options.runs_jobs and (is_first_plan or updated):
+                run.progress.expect(run.backlog.work())
             return updated
 
         async def check_output_mtime(self, job: Any, expanded_output: Any) -> None:
@@ -200,7 +207,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
             super().register_running(jobs)
 
         async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
-            if own := ours(job):
+            if run.options.runs_jobs and (own := ours(job)):
                 run.after(own)
                 self._note_sources(job)
                 if own.is_pack:  # no later run has this job, so its traces would only pile up
@@ -236,7 +243,8 @@ def _stop_on_ctrl_c(workflow: Any) -> None:
         if workflow.non_local_exec and workflow.scheduler:
             raise KeyboardInterrupt  # so that Snakemake cancels the cluster's jobs
         busy = f" while running {'; '.join(activity.running[:4])}" if activity.running else ""
-        os.write(2, f"Interrupted{busy}. Finished trials are kept.\n".encode())
+        over_the_bar = "\r\033[K" if os.isatty(2) else ""
+        os.write(2, f"{over_the_bar}Interrupted{busy}. Finished trials are kept.\n".encode())
         with suppress(Exception):
             workflow.persistence.unlock()
         os._exit(130)

@@ -4,7 +4,7 @@ import pickle
 import threading
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -53,7 +53,7 @@ def _handed_over(path: str) -> Path:
     return Path(SCRATCH, "run-trials", digest([path]))
 
 
-def run_pack(pack: Pack, done: str) -> None:
+def run_pack(pack: Pack, done: str, on_batch: Callable[[Sequence[Trial]], None]) -> None:
     """Run a pack's trials, except those that an earlier attempt finished."""
     failures = []
     for planned in pack.batches:
@@ -64,6 +64,8 @@ def run_pack(pack: Pack, done: str) -> None:
                 store.save(trial, results.get(trial) or compute([trial])[0])
             except RsoError as error:  # the pack's other trials are still worth having
                 failures.append(str(error))
+        if not failures:
+            on_batch(planned)
     if len(failures) > _FAILURES_SHOWN:
         failures[_FAILURES_SHOWN:] = [f"{len(failures) - _FAILURES_SHOWN:,} more trials failed."]
     if failures:

@@ -21,6 +21,7 @@ from rso.workflow.backlog import Backlog
 from rso.workflow.batches import Siblings
 from rso.workflow.config_files import shipped
 from rso.workflow.packs import Pack
+from rso.workflow.progress import Progress
 
 PACKED_ON_A_CLUSTER = 200
 
@@ -61,6 +62,7 @@ class Run:
     make_plan: Callable[[], Plan]
     read_options: Callable[[], Options]
     say: Callable[[str], None]
+    show_progress: Callable[[str, float], None]
     snakefile_folder: Path
     siblings: Siblings = field(default_factory=Siblings)
     analysis_process: AnalysisProcess = field(default_factory=AnalysisProcess)
@@ -88,6 +90,10 @@ class Run:
             atexit.register(shutil.rmtree, Path(backlog.scratch).absolute(), ignore_errors=True)
         return backlog
 
+    @cached_property
+    def progress(self) -> Progress:
+        return Progress(self.show_progress, self.options.threads or 1)
+
     def _group(self, trials: Sequence[Trial]) -> None:
         if self.options.threads:
             self.siblings.add(trials, self.options.threads)
@@ -107,7 +113,7 @@ class Run:
         return self.backlog.files_for(study, look) if self.options.is_main_process else []
 
     def finished(self, study: str, look: int | None = None) -> list[list[Trial]]:
-        """A study's trials, once their jobs have ended."""
+        """Give a study's trials, once their jobs have ended."""
         groups = self.plan.trials(study, look)
         if self.options.on_cluster:
             jobs.wait_for([trial for group in groups for trial in group], self.options.latency)
@@ -121,7 +127,7 @@ class Run:
         return self.backlog.form_of_job(trial) if self.options.is_main_process else trial
 
     def computed_by(self, folder: str, seed: str) -> list[str]:
-        """The trial whose job computes this one too, if there is one."""
+        """Name the trial whose job computes this one too, if there is one."""
         trial = self.trial(folder, seed)
         first = self.siblings.first_of_batch(trial)
         return [] if first == trial else [first.path]
@@ -150,16 +156,17 @@ class Run:
             return self.backlog.is_due(self.trial(**job.wildcards))
         if job.is_pack or any(map(_is_trials, job.inputs)):
             return True
-        made_from = [*_contents(job), *self._recipe(job)]
+        made_from = [*_contents(job), *self._made_from(job)]
         return not receipts.is_up_to_date(job.outputs, made_from)
 
     def begin(self) -> None:
-        """Before any job is planned, while this process is small and cheap to fork."""
+        """Start the second process, while this one is small and cheap to fork."""
         if self.options.threads > 1:
             self.analysis_process.start()
 
     def before(self, job: Job) -> None:
-        """Snakemake is about to delete the job's outputs."""
+        """Prepare for a job, just before Snakemake deletes its outputs."""
+        self.progress.add()
         first = job.outputs[0]
         if job.is_trial:
             store.set_aside(first)
@@ -173,17 +180,22 @@ class Run:
             jobs.write_pack(pack, first)
 
     def after(self, job: Job) -> None:
-        if (inputs := self._inputs_at_start.pop(job.outputs[0], None)) is not None:
-            receipts.write(job.outputs, [*inputs, *self._recipe(job)])
+        """Note that a job has succeeded."""
+        if job.is_trial:
+            self.progress.add([self.trial(**job.wildcards)])
+        elif job.is_pack:
+            self.progress.add(self.pack(**job.wildcards).trials)
+        elif (inputs := self._inputs_at_start.pop(job.outputs[0], None)) is not None:
+            receipts.write(job.outputs, [*inputs, *self._made_from(job)])
 
-    def _recipe(self, job: Job) -> list[str]:
-        """What a job's outputs follow from, besides its inputs. `trials_of` names a study."""
-        recipe = [repr(job.params)]
+    def _made_from(self, job: Job) -> list[str]:
+        """List what a job's outputs follow from, besides its inputs. `trials_of` names a study."""
+        parts = [repr(job.params)]
         study, look = job.params.get("trials_of"), int(job.wildcards.get("look", 0))
         for group in self.plan.trials(str(study), look or None) if study else ():
             first, digests = group[0], " ".join(map(self.backlog.digest, group))
-            recipe += [json.dumps([first.setting.keys, first.code, first.is_short]), digests]
-        return recipe
+            parts += [json.dumps([first.setting.keys, first.code, first.is_short]), digests]
+        return parts
 
 
 def _end_of_pack(run: str, number: str) -> str:

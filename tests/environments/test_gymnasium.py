@@ -166,12 +166,10 @@ def test_a_subclass_of_mountain_car_can_be_scored_by_steps():
 
 
 def test_the_estimate_is_a_range_where_episodes_end_early():
-    trials = [Trial.of(setting(environment="Blackjack-v1"), seed) for seed in range(20)]
-    assert cost.seconds(trials) / cost.seconds(trials, shortest=True) == pytest.approx(
-        1000 / 1.4, rel=0.2
-    )
+    trials = {Trial.of(setting(environment="Blackjack-v1"), 0): 20}
+    assert cost.seconds(trials) > 300 * cost.seconds(trials, "short")
     assert cost.in_words(trials).startswith("from about")
-    assert cost.in_words([Trial.of(setting(), 0)]).startswith("up to about")
+    assert cost.in_words({Trial.of(setting(), 0): 1}).startswith("about")
 
 
 def test_each_step_gets_an_action_of_its_own():

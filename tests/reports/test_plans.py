@@ -66,7 +66,7 @@ def test_a_swept_baseline_is_met_at_the_same_values():
         ({"versus": "rso", "variants": [{}, {"operator": "sarsa", "max_steps": 9}]}, "every task"),
         ({"versus": "rso", "max_seeds": 5}, "it starts with 80 seeds"),
         ({"versus": "rso", "max_seeds": 100}, "Give at least 160"),
-        ({"versus": "rso", "max_seeds": 20_000}, "the limit is 100,000"),
+        ({"versus": "rso", "max_seeds": 40_000}, "the limit is 200,000"),
         ({"versus": "rso", "margin": -1}, "margin = -1"),
         ({"max_seeds": 40}, "needs versus"),
         ({"margin": 1}, "needs versus"),

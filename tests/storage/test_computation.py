@@ -50,7 +50,7 @@ ALL = {TABLE, DQN, GYMNASIUM}
         ("learners/temporal_difference.py", "SMALL = 0.01", "SMALL = 1", {TABLE, GYMNASIUM}),
         ("learners/action_values.py", '== "inside"', '!= "inside"', ALL),
         ("learners/soundness.py", "EXPLODED = 100", "EXPLODED = 10", ALL),
-        ("learners/exploring.py", "import math", "import cmath as math", ALL),
+        ("compiled/randomness.py", "import math", "import cmath as math", ALL),
         ("compiled/randomness.py", "0x2D35", "0x2D36", ALL),
         ("compiled/kernels.py", '"numpy"', '"python"', ALL),
         ("operators/beta.py", "else self.p", "else 1 - self.p", ALL),
@@ -110,7 +110,12 @@ def test_every_function_that_a_trial_runs_or_compiles_is_covered(keys):
             if (module, name) not in covered:
                 uncovered.add(f"{module}:{name}")
     # Built-in environments are fingerprinted like a user's. The rest computes nothing.
-    apart = ("rso.environments.built_in", "rso.compiled.cache", *computation._NOT_FOLLOWED)
+    apart = (
+        "rso.environments.built_in",
+        "rso.compiled.cache",
+        "rso.math",
+        *computation._NOT_FOLLOWED,
+    )
     refusing = "check|holds|_said|_is_number|_one_distribution|_idleness|_next_multiple|<lambda>"
     assert len(ran) > 50
     assert {n for n in uncovered if not n.startswith(apart) and not re.search(refusing, n)} == set()

@@ -21,7 +21,6 @@ def test_which_trials_changed(release, keys, is_changed):
     assert bool(changed_rounding({"versions": {"rso": release}}, setting(**keys))) == is_changed
 
 
-@pytest.mark.xfail(strict=True, reason="adoption does not ask yet")
 def test_they_are_not_adopted(tmp_path):
     folder = Folder(tmp_path)
     keys = {"operator": "bellman", "seeds": 1, "train_episodes": 20, "test_episodes": 2}

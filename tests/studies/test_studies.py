@@ -97,7 +97,7 @@ def test_a_bad_study_is_refused_with_its_key_and_value(text, message):
 
 def test_a_huge_grid_is_refused_without_expanding_it():
     many = (np.arange(1, 1001) / 1000).tolist()
-    with pytest.raises(RsoError, match=r"1,000,000,000 trials.*limit is 100,000"):
+    with pytest.raises(RsoError, match=r"1,000,000,000 trials.*limit is 200,000"):
         settings(epsilon=many, alpha=many, gamma=many, seeds=1)
 
 

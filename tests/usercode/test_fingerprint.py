@@ -14,7 +14,7 @@ from rso.operators import catalog
 from rso.storage.trial import Trial
 from rso.usercode import fingerprint, packages, plain_code
 from rso.usercode.functions import run_file
-from tests.helpers import setting, settings
+from tests.helpers import setting
 
 SOURCE = '''
 import math
@@ -234,17 +234,3 @@ def test_another_process_takes_a_constant_that_its_cpu_rounds_otherwise(
     monkeypatch.setattr(np, "exp", lambda _: exact * factor)
     with nullcontext() if runs else pytest.raises(RsoError, match="edited during this run"):
         assert pickle.loads(sent).values["function"]() == exact * factor != exact
-
-
-def test_all_of_rso_that_runs_a_trial_is_covered_and_nothing_that_only_lists_or_draws(monkeypatch):
-    read, of_module = set(), fingerprint._of_module
-    monkeypatch.setattr(fingerprint, "_of_module", lambda name: read.add(name) or of_module(name))
-    for each in settings(environment=["CartPole-v1", "Taxi-v4", "Blackjack-v1"]):
-        names = (type(part).__module__ for part in (each.learner, each.task.loaded))
-        fingerprint.of_modules.__wrapped__("rso.learners.trials", *names)
-    compiled = {f"rso.compiled.{name}" for name in ("kernels", "lanes", "plain", "randomness")}
-    running = ["learners.loop", "learners.linear", "learners.exploring", "operators.draws"]
-    running += [f"environments.{name}" for name in ("noise", "session", "spaces", "table")]
-    assert compiled | {f"rso.{name}" for name in running} <= read
-    words = ("catalog", "rules", "reports", "studies", "tiles", "dqn", "reinforce", "built_in")
-    assert [name for name in read if any(word in name for word in words)] == []

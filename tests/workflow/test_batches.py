@@ -60,5 +60,5 @@ def test_a_pack_with_one_bad_seed_stores_the_others(folder, monkeypatch):
             good.append(trial)
     assert 0 < len(good) < 4
     with pytest.raises(RsoError, match="it gave the observation 3"):
-        run_pack(Pack([trials]), "done")
+        run_pack(Pack([trials]), "done", print)
     assert list(filter(store.is_finished, trials)) == good

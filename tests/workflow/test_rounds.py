@@ -140,7 +140,7 @@ def test_a_replayed_search_stops_early_is_announced_whole_and_is_judged_as_by_rs
     """
     folder = study_in(tmp_path, config)
     output = folder.run(VERDICTS, *PACKED)
-    assert "120 of 120 trials are missing" in output and "at most 24 more trials follow" in output
+    assert "120 of 120 trials are missing" in output and "about 60 more follow" in output
     tried = folder.read("studies/mine/looks/2/scores.csv")
     assert set(tried["seed"]) == set(range(3, 27))
     assert set(tried.groupby("folder").size()) == {20, 24}

@@ -33,4 +33,5 @@ rule pack:
         runtime=lambda wildcards, attempt: cost.minutes(RUN.pack(**wildcards).trials, attempt),
         mem_mb=lambda wildcards, attempt: cost.megabytes(RUN.pack(**wildcards).trials, attempt),
     run:
-        compute("rso.workflow.jobs:run_pack", log, output, pack=RUN.pack(**wildcards))
+        pack = RUN.pack(**wildcards)
+        compute("rso.workflow.jobs:run_pack", log, output, pack=pack, on_batch=RUN.progress.add)
