@@ -19,8 +19,6 @@ from rso.usercode import packages
 from rso.usercode.functions import is_native, names_used
 from rso.usercode.isolation import PACKAGE, USERS_FILE, Watch, hash_of, is_library, located, shown
 
-# These shape a trial only through its setting, or not at all.
-
 # How a record names what is no file.
 _VARIABLE = re.compile("<variable (.*)>")
 _PACKAGE = re.compile("<package (.*)>")

@@ -50,7 +50,7 @@ def test_edits_rerun_just_the_trials_that_they_touch(tmp_path):
 
     # Without Snakemake's records, as after copying the results to another machine.
     shutil.rmtree(folder / ".snakemake")
-    folder.edit("rso/learners/loop.py", "gaps[lane] / lanes.steps[lane]", "gaps[lane] * 0")
+    folder.edit("rso/learners/loop.py", "gap_sum[lane] / lanes.steps[lane]", "gap_sum[lane] * 0")
     assert len(folder.rerun(*PACKED)) == 15
     assert folder.read("studies/mine/summary.csv")["gap"].tolist() == [0, 0, 0]
 
