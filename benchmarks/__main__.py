@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from benchmarks import dqn, kernels, methods, release, workflow
+from benchmarks import dqn, kernels, methods, release, waits, workflow
 
 peer = cache(lambda: kernels.peer("gymnax_jax"))
 
@@ -16,7 +16,10 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "python": workflow.python_environment,
     "extended": lambda: workflow.target("all", "extended"),
     "leaderboard": lambda: workflow.target("leaderboard", "best_agent"),
+    "search": workflow.search,
     "scale": workflow.scale,
+    "waits": waits.waits,
+    "tutorial": waits.tutorial,
     "cluster": workflow.cluster,  # needs root on Debian
     "compiling": release.compiling,
     "release": release.kernels,

@@ -15,12 +15,34 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
+from benchmarks.release import _released
 from benchmarks.speed import Speed
 from benchmarks.stages import FREE_OF_THE_GIL
 
 ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 HEADER = ["| Run | Wall s | CPU s | Peak MB | Result |", "|---|---|---|---|---|"]
+
+SEARCH = {  # 2,400 trials
+    "environment": ["Acrobot-v1", "CartPole-v1"],
+    "operator": ["bellman", "consistent", "advantage", "rso", "munchausen"],
+    "alpha": [0.05, 0.1, 0.2, 0.3, 0.5, 1],
+    "epsilon": [0.05, 0.1, 0.2, 0.3, 0.5],
+    "gamma": 0.99,
+    "train_episodes": 300,
+    "test_episodes": 30,
+    "seeds": 8,
+}
+LARGEST = {  # 200,000 trials
+    "environment": "CartPole-v1",
+    "operator": ["bellman", "consistent", "advantage", "rso"],
+    "alpha": [step / 25 for step in range(1, 26)],
+    "epsilon": [step / 50 for step in range(1, 26)],
+    "train_episodes": 20,
+    "test_episodes": 5,
+    "seeds": 80,
+    "keep_episodes": False,
+}
 
 
 class Usage(NamedTuple):
@@ -37,16 +59,22 @@ def snakemake(
     *arguments: str,
     program: list[str] = SNAKEMAKE,
     snakefile: Path = ROOT / "Snakefile",
+    **environment: str,
 ) -> Usage:
     command = [*program, *arguments, "--directory", folder, "--snakefile", str(snakefile)]
-    started = time.monotonic()
+    return measured(command, folder, 0, **environment)
+
+
+def measured(command: list[str], folder: str, /, status: int = 0, **environment: str) -> Usage:
+    """Run a command that must end with this status. What it prints goes to the file `console`."""
+    started, env = time.monotonic(), os.environ | environment
     with Path(folder, "console").open("w+") as console:
-        process = subprocess.Popen(command, cwd=folder, stdout=console, stderr=console)
+        process = subprocess.Popen(command, cwd=folder, env=env, stdout=console, stderr=console)
         with ThreadPoolExecutor() as threads:
             peak = threads.submit(_peak_megabytes, process.pid)
-            _, status, usage = os.wait4(process.pid, 0)
+            _, ending, usage = os.wait4(process.pid, 0)
             wall = time.monotonic() - started
-    if status:
+    if os.waitstatus_to_exitcode(ending) != status:
         raise SystemExit(Path(folder, "console").read_text())
     return Usage(wall, usage.ru_utime + usage.ru_stime, peak.result())
 
@@ -128,14 +156,46 @@ def target(*names: str) -> Iterator[str]:
             yield usage.row(f"`{name}`", f"{trials:,} trials and {size:.1f} GB so far")
 
 
-def scale() -> Iterator[str]:
+def search() -> Iterator[str]:
+    """Run a whole search with release 2.0 and with today's code, once its loops are compiled."""
     yield from HEADER
-    usual, tenfold = (cold("all", "--cores=8", "--config", f"seeds={n}") for n in (20, 200))
-    yield usual.row("540 trials")
-    yield tenfold.row("5,400 trials", f"{tenfold.cpu / usual.cpu:.1f} × the CPU")
-    many = ["all", "--cores=8", "--dry-run", "--config", "seeds=1852"]
-    yield cold(*many).row("Planning 50,004 trials, a job each")
-    yield cold(*many, "trials_per_job=200").row("Planning 50,004 trials, packed")
+
+    def run(tree: Path, **keys: object) -> Usage:
+        with TemporaryDirectory() as folder:
+            arguments = _configured(folder, SEARCH | keys)
+            return snakemake(folder, *arguments, snakefile=tree / "Snakefile", PYTHONPATH=str(tree))
+
+    with _released() as old:
+        before = run(old)
+    yield before.row("Release 2.0")
+    run(ROOT, alpha=0.5, epsilon=[0.1, 0.2], train_episodes=1000)  # which compiles the same loops
+    for name, keys in {
+        "Today": {},
+        "With `keep_episodes: false`": {"keep_episodes": False},
+    }.items():
+        usage = run(ROOT, **keys)
+        yield usage.row(name, f"{before.cpu / usage.cpu:.1f} × as fast")
+
+
+def scale() -> Iterator[str]:
+    """Run the largest study that is allowed, with trials so brief that only the workflow counts."""
+    yield from HEADER
+    with TemporaryDirectory() as folder:
+        arguments = _configured(folder, LARGEST)
+        yield snakemake(folder, *arguments, "--dry-run").row("A dry run")
+        usage = snakemake(folder, *arguments)
+        sizes = {path: path.stat().st_blocks * 512 for path in Path(folder).rglob("*")}
+        trials = sum(path.match("seed*.csv") for path in sizes)
+        others = sum(path.is_file() for path in sizes) - trials
+        found = f"{trials:,} trials and {others} other files, in {sum(sizes.values()) / 1e6:.0f} MB"
+        yield usage.row("The whole run", found)
+        yield snakemake(folder, *arguments).row("Nothing to do")
+
+
+def _configured(folder: str, study: dict) -> list[str]:
+    """Write a study's config, and give the arguments that build its summary."""
+    Path(folder, "s.json").write_text(json.dumps({"studies": {"s": study}}))
+    return ["results/studies/s/summary.csv", "--cores=2", "--configfile", "s.json"]
 
 
 def cluster() -> Iterator[str]:

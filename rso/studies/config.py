@@ -181,7 +181,7 @@ class Config(Section):
     scale: Rate = 1.0
     """Multiplies every study's budget, for a quick look."""
     trials_per_job: Count | None = None
-    """Packs trials into one job and process: 1 by default, or as the profile says."""
+    """The most trials in one job. By default, only large studies and clusters pack them."""
     operators: Methods = {}
     """Your own operators and methods, by name."""
     studies: dict[Name, Study] = {}
