@@ -1,10 +1,18 @@
 """Measure rso beside its peers, and print Markdown tables. Run it on an idle Linux machine."""
 
 import argparse
+import os
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 
 from benchmarks import dqn, kernels, methods, release, waits, workflow
+
+AVX2 = {
+    "NUMBA_CPU_NAME": "x86-64-v3",
+    "NUMBA_CPU_FEATURES": "",
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+}
 
 peer = cache(lambda: kernels.peer("gymnax_jax"))
 
@@ -35,7 +43,11 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:5])
-for part in parser.parse_args().parts:
+parser.add_argument("--avx2", action="store_true", help="compile rso and JAX without AVX-512")
+arguments = parser.parse_args()
+if arguments.avx2 and not AVX2.items() <= os.environ.items():  # numba has read them by now
+    os.execve(sys.executable, sys.orig_argv, os.environ | AVX2)
+for part in arguments.parts:
     print(f"\n## {part}\n")
     for line in PARTS[part]():
         print(line, flush=True)

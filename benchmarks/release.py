@@ -8,8 +8,8 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import Any
 
 RELEASE = "cf2f108"
 ROOT = Path(__file__).parents[1]
-ROUNDS = 25  # the two take turns, and the fastest round of each counts
+ROUNDS = 10  # the two take turns, and the fastest round of each counts
 
 OPERATOR = """
 def mine(reward, discount, q_next, q, action):
@@ -34,26 +34,38 @@ KERNELS: dict[str, tuple[dict[str, Any], int]] = {
     "Table, the paper's RSO": ({"operator": "rso", "protocol": "published"}, 2_000_000),
     "Table, `consistent`": ({"operator": "consistent"}, 2_000_000),
     "Table, `munchausen`": ({"operator": "munchausen"}, 1_000_000),
+    "Table, `mellowmax`": ({"operator": "mellowmax"}, 1_000_000),
     "Table, double": ({"operator": "advantage", "double": True}, 2_000_000),
-    "Table, CartPole": ({"operator": "advantage", "environment": "CartPole-v1"}, 1_000_000),
+    "Table, CartPole": ({"operator": "advantage", "environment": "CartPole-v1"}, 3_000_000),
+    "Table, Acrobot": ({"operator": "advantage", "environment": "Acrobot-v1"}, 500_000),
     "Table, Taxi": ({"operator": "bellman", "environment": "Taxi-v4"}, 2_000_000),
     "Tiles, `sarsa`": ({"operator": "sarsa", "learner": "tile_coding"}, 1_000_000),
     "Tiles, traces": ({"operator": "sarsa", "learner": "tile_coding", "lambda": 0.9}, 400_000),
+    "Tiles, Acrobot": (
+        {
+            "operator": "advantage",
+            "environment": "Acrobot-v1",
+            "learner": "tile_coding",
+            "tiles": 4,
+        },
+        500_000,
+    ),
     "DQN": ({"operator": "advantage", "environment": "CartPole-v1", **_DQN}, 20_000),
     "REINFORCE": (
         {"operator": None, "learner": "reinforce", "environment": "CartPole-v1"},
         600_000,
     ),
 }
+ROUND_OTHERWISE = {"Acrobot-v1", "CartPole-v1", "munchausen", "mellowmax"}  # than in that release
 
 Ask = Callable[..., tuple[float, float]]  # gives CPU seconds, and a sum of what was computed
 
 
 @contextmanager
 def _released() -> Iterator[Path]:
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
+    archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASE], cwd=ROOT)
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         yield Path(folder)
 
 
@@ -100,7 +112,7 @@ def compiling() -> Iterator[str]:
 
 
 def kernels() -> Iterator[str]:
-    yield "| CPU time, over release 2.0's | One trial | 40 trials |"
+    yield "| Speed, over release 2.0's | One trial | 40 trials |"
     yield "|---|---|---|"
     with _released() as folder, _process(folder) as old, _process(ROOT) as new:
         for name, (keys, steps) in KERNELS.items():
@@ -114,6 +126,6 @@ def kernels() -> Iterator[str]:
 def _ratio(old: Ask, new: Ask, **keys: Any) -> float:
     rounds = [(old("trials", **keys), new("trials", **keys)) for _ in range(ROUNDS)]
     (old_seconds, old_outcome), (new_seconds, new_outcome) = map(min, zip(*rounds, strict=True))
-    if old_outcome != new_outcome:
+    if old_outcome != new_outcome and ROUND_OTHERWISE.isdisjoint(keys.values()):
         raise SystemExit(f"the two releases computed different episodes for {keys}")
-    return new_seconds / old_seconds
+    return old_seconds / new_seconds

@@ -68,31 +68,31 @@ _ATANH = (
 
 
 def sin(x: float) -> float:
-    """The sine. Beyond a million, it is only as exact as `x` is, and beyond 10¹⁵ it is NaN."""
+    """Give the sine. Beyond a million, it is only as exact as `x` is; beyond 10¹⁵, it is NaN."""
     return _sin_and_cos(x)[0]
 
 
 def cos(x: float) -> float:
-    """The cosine, with the limits of `sin`."""
+    """Give the cosine, with the limits of `sin`."""
     return _sin_and_cos(x)[1]
 
 
 def exp(x: float) -> float:
-    """e to the power of `x`. Below −708 it is 0, since denormal numbers are slow."""
+    """Raise e to the power of `x`. Below −708 it is 0, since denormal numbers are slow."""
     half_scale, growth = _exp_in_parts(x)
     result = half_scale * (2 + 2 * growth)
     return _choose(x < _LOWEST_EXPONENT, 0.0, _choose(x > _HIGHEST_EXPONENT, inf, result))
 
 
 def expm1(x: float) -> float:
-    """exp(x) − 1, which keeps its digits when `x` is tiny."""
+    """Give exp(x) − 1, which keeps its digits when `x` is tiny."""
     half_scale, growth = _exp_in_parts(x)
     result = 2 * (half_scale * growth + (half_scale - 0.5))
     return _choose(x < _LOWEST_EXPONENT, -1.0, _choose(x > _HIGHEST_EXPONENT, inf, result))
 
 
 def log(x: float) -> float:
-    """The natural logarithm."""
+    """Give the natural logarithm."""
     is_denormal = x < _SMALLEST_NORMAL
     bits = _bits_of(abs(float(x)) * (2.0**64 if is_denormal else 1.0))
     # x = 2ⁿ (1 + rest), where 1 + rest lies between √½ and √2.
@@ -108,7 +108,7 @@ def log(x: float) -> float:
 
 
 def log1p(x: float) -> float:
-    """log(1 + x), which keeps its digits when `x` is tiny."""
+    """Give log(1 + x), which keeps its digits when `x` is tiny."""
     total = 1.0 + float(x)
     lost = float(x) - (total - 1)
     return log(total) + _choose(total < inf, lost / max(total, _SMALLEST_NORMAL), 0.0)

@@ -13,8 +13,8 @@ import os
 import time
 
 # Lets XLA compile the whole scan into one native loop.
-os.environ["XLA_FLAGS"] = (
-    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000000"
+os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + (
+    " --xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000000"
 )
 
 import gymnax

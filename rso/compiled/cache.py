@@ -12,13 +12,13 @@ _SEAL = sha256().digest_size
 
 
 def folder() -> Path:
-    """`$XDG_CACHE_HOME/rso`, or else `~/.cache/rso`. A relative path does not count, as in XDG."""
+    """Find the folder, below `$XDG_CACHE_HOME` if that is absolute, or else below `~/.cache`."""
     home = Path(os.environ.get("XDG_CACHE_HOME", ""))
     return (home if home.is_absolute() else Path.home() / ".cache") / "rso" / "compiled"
 
 
 def read(key: str) -> bytes | None:
-    """What was written under this key, unless it is missing or damaged."""
+    """Give what was written under this key, unless it is missing or damaged."""
     try:
         stored = (path := folder() / key).read_bytes()
     except (OSError, RuntimeError):  # the latter, if the user has no home
@@ -43,7 +43,7 @@ def write(key: str, content: bytes) -> None:
 
 
 def size() -> int:
-    """The bytes that it holds."""
+    """Count the bytes that it holds."""
     return sum(stat.st_size for stat in _files().values())
 
 

@@ -30,7 +30,7 @@ class Indescribable(Exception):
 
 
 def identity_of(*values: Any) -> str:
-    """A digest of compiled functions, numba's types and plain values."""
+    """Make a digest of compiled functions, numba's types and plain values."""
     digest = sha256()
     for part in _Description().of(values, names=set()):
         digest.update(sha256(part.encode() if isinstance(part, str) else part).digest())
@@ -43,7 +43,7 @@ class _Description:
         self._modules: list[ModuleType] = []  # those being described
 
     def of(self, value: Any, names: set[str]) -> Iterator[str | bytes]:
-        """`names` are those that the enclosing function may look up in a module."""
+        """Describe a value. Of a module, only the attributes in `names` count."""
         yield type(value).__name__
         if isinstance(value, np.ndarray | np.generic):
             yield from (f"{value.dtype!r} {value.shape} {value.strides}", value.tobytes())
@@ -124,7 +124,7 @@ def _package(value: Any) -> str:
 
 
 def _name_of(value: Any) -> str:
-    """A library's function or class, or one of rso's that compiled code calls without a copy."""
+    """Name a library's function or class, or one of rso's that is called without a copy."""
     if value is objmode:
         return "objmode"
     module, name = str(getattr(value, "__module__", "")), getattr(value, "__name__", "")

@@ -53,7 +53,7 @@ def keep(dispatcher: Any) -> Any:
 
 
 def remembered(find: Callable[[], Any], *made_from: Any) -> Any:
-    """The result of `find`, which only compiling these functions for these types can tell."""
+    """Call `find`, or read from disk what it gave before for these functions and types."""
     key = _key("remembered", *made_from)
     if key and (content := files.read(key)):
         return pickle.loads(content)

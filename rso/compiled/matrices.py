@@ -27,7 +27,7 @@ def padded(size: int, multiple: int = COLUMNS) -> int:
 
 
 def zeros(*shape: int) -> np.ndarray:
-    """Starts on a cache line, so that no row of a tile lies across two."""
+    """Make a matrix that starts on a cache line, so that no row of a tile lies across two."""
     return aligned_zeros(4 * math.prod(shape)).view(np.float32).reshape(shape)
 
 

@@ -29,7 +29,7 @@ def stream_field(seeds: Sequence[int], purpose: str) -> Field:
 
 @intrinsic
 def _folded_product(typing_context: Any, a: Any, b: Any) -> Any:
-    """The exclusive or of both halves of a 128-bit product, which numba has no type for."""
+    """Join the halves of a 128-bit product, which numba has no type for, by exclusive or."""
 
     def multiply(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         wide, narrow = ir.IntType(128), ir.IntType(64)
@@ -56,7 +56,7 @@ _TAIL = 3.6541528853610088  # where the tail begins, for 256 layers
 
 
 def _layer_widths() -> np.ndarray:
-    """Layers of equal area under exp(−x²/2), from the widest, which stands for the tail too."""
+    """Cut exp(−x²/2) into layers of equal area. The widest is first, and holds the tail too."""
     height = math.exp(-(_TAIL**2) / 2)
     area = _TAIL * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
     widths = [area / height, _TAIL]

@@ -101,7 +101,7 @@ def _compiled(
 
 
 def _loop_functions(first: Any, after: Any, state_in: Any, place: Any) -> tuple[Any, Any]:
-    """`place` stores a state and its observation, and tells whether that is valid."""
+    """Make a world's `reset` and `step`. `place` stores a state, and tells whether it is valid."""
 
     @inline
     def reset(constants: tuple[Any, ...], lanes: Lanes, lane: int) -> None:

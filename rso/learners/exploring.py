@@ -34,16 +34,16 @@ def fit_in_tuples(environment: Environment) -> bool:
 
 def values_reader(environment: Environment) -> Callable[..., Any]:
     """Pick `values_of(field, lane, count)`, which gives a lane's first `count` action values."""
-    return _as_tuple if fit_in_tuples(environment) else _as_array
+    return _in_a_tuple if fit_in_tuples(environment) else _in_a_view
 
 
 @inline
-def _as_tuple(field: np.ndarray, lane: int, count: int) -> Any:
+def _in_a_tuple(field: np.ndarray, lane: int, count: int) -> Any:
     return column(field, lane)
 
 
 @inline_with_arrays
-def _as_array(field: np.ndarray, lane: int, count: int) -> Any:
+def _in_a_view(field: np.ndarray, lane: int, count: int) -> Any:
     return field[:count, lane]
 
 
@@ -51,11 +51,17 @@ def _as_array(field: np.ndarray, lane: int, count: int) -> Any:
 def best_and_gap(values: np.ndarray) -> tuple[int, float]:
     """Find the first best action, and its lead over the next best."""
     best, first, second = 0, values[0], -np.inf
-    for action in range(1, len(values)):  # without branches: they would be hard to predict
-        best = max(best, action * (values[action] > first))
+    for action in range(1, len(values)):
+        best = _if_better(action, values[action] > first, best)
         second = max(second, min(first, values[action]))
         first = max(first, values[action])
     return best, first - second if len(values) > 1 else 0.0
+
+
+@inline
+def _if_better(action: int, is_better: bool, earlier: int) -> int:
+    """Give `action if is_better else earlier`, without a branch, which is hard to predict."""
+    return max(earlier, action * is_better)
 
 
 @inline
@@ -110,6 +116,6 @@ def explore(values: np.ndarray, perturb: bool, stream: np.ndarray, lane: int) ->
     best, first = 0, -np.inf
     for action in range(len(values)):
         value = values[action] + (uniform(stream, lane) - 0.5) * scale
-        best = max(best, action * (value > first))
+        best = _if_better(action, value > first, best)
         first = max(first, value)
     return best

@@ -88,24 +88,25 @@ def train_and_test(
     """Advance every lane by up to `steps`. Another call goes on from there."""
     ending = TRUNCATED
     for _ in range(steps):
-        for lane in range(0 if ending == RUNNING else len(lanes.ending)):
-            if lanes.ending[lane] == RUNNING:
-                continue
-            # A finished lane plays on, unrecorded, until the others are done.
-            if lanes.steps[lane] and not lanes.finished[lane]:
-                if lanes.episodes[lane] == log.shape[1]:
-                    return LOG_IS_FULL
-                _record_episode(log, lanes, lane, value(agent, lanes, lane))
-                if _is_at_a_mark(lanes, lane):
-                    return AT_A_MARK
-            _begin_episode(timetable, lanes, lane)
-            reset(world, lanes, lane)
-            if lanes.ending[lane] == INVALID:
-                return STOPPED
-            begin(agent, lanes, lane)
-            first_value = lanes.bias[lane] = value(agent, lanes, lane)
-            if not lanes.training[lane] and abs(first_value) > lanes.largest_value[lane]:
-                lanes.largest_value[lane] = abs(first_value)
+        if ending != RUNNING:  # in some lane
+            for lane in each(lanes):
+                if lanes.ending[lane] == RUNNING:
+                    continue
+                # A finished lane plays on, unrecorded, until the others are done.
+                if lanes.steps[lane] and not lanes.finished[lane]:
+                    if lanes.episodes[lane] == log.shape[1]:
+                        return LOG_IS_FULL
+                    _record_episode(log, lanes, lane, value(agent, lanes, lane))
+                    if _is_at_a_mark(lanes, lane):
+                        return AT_A_MARK
+                _begin_episode(timetable, lanes, lane)
+                reset(world, lanes, lane)
+                if lanes.ending[lane] == INVALID:
+                    return STOPPED
+                begin(agent, lanes, lane)
+                first_value = lanes.bias[lane] = value(agent, lanes, lane)
+                if not lanes.training[lane] and abs(first_value) > lanes.largest_value[lane]:
+                    lanes.largest_value[lane] = abs(first_value)
 
         _note_ranges(lanes)
         act(agent, lanes)

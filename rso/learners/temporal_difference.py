@@ -1,11 +1,13 @@
 """The keys that tables and tiles share, and how they become an agent. `td_step.py` has its step."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
+from rso.compiled.memory import aligned_zeros
 from rso.environments.task import Task
 from rso.errors import RsoError
 from rso.keys import OPT_IN, Count, Decay, InitialQ, Share
@@ -166,7 +168,8 @@ class TemporalDifference(ValueLearner):
         if entries.is_table:
             columns["updates"] = "i8" if entries.counts_visits else "u1"
         row = np.dtype([(name, kind, (actions,)) for name, kind in columns.items()], align=True)
-        weights = np.zeros((len(seeds), self.estimate_count, layout.rows), dtype=row)
+        shape = len(seeds), self.estimate_count, layout.rows
+        weights = aligned_zeros(math.prod(shape) * row.itemsize).view(row).reshape(shape)
         tilings = layout.offsets.shape[1]
         for q, seed in zip(weights["q"], seeds, strict=True):
             if self.initial_q == "random":
