@@ -6,6 +6,7 @@ It needs a git clone, from which it takes that release.
 import io
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from typing import Any
 
 RELEASE = "cf2f108"
 ROOT = Path(__file__).parents[1]
-ROUNDS = 10  # the two take turns, and the fastest round of each counts
+ROUNDS = 15  # the two take turns, and the median of the ratios counts
 
 OPERATOR = """
 def mine(reward, discount, q_next, q, action):
@@ -124,8 +125,11 @@ def kernels() -> Iterator[str]:
 
 
 def _ratio(old: Ask, new: Ask, **keys: Any) -> float:
-    rounds = [(old("trials", **keys), new("trials", **keys)) for _ in range(ROUNDS)]
-    (old_seconds, old_outcome), (new_seconds, new_outcome) = map(min, zip(*rounds, strict=True))
-    if old_outcome != new_outcome and ROUND_OTHERWISE.isdisjoint(keys.values()):
-        raise SystemExit(f"the two releases computed different episodes for {keys}")
-    return old_seconds / new_seconds
+    ratios = []
+    for _ in range(1 + ROUNDS):  # the first compiles
+        old_seconds, old_outcome = old("trials", **keys)
+        new_seconds, new_outcome = new("trials", **keys)
+        if old_outcome != new_outcome and ROUND_OTHERWISE.isdisjoint(keys.values()):
+            raise SystemExit(f"the two releases computed different episodes for {keys}")
+        ratios.append(old_seconds / new_seconds)
+    return statistics.median(ratios[1:])

@@ -46,10 +46,10 @@ def inline_with_arrays(function: F) -> F:
 
 
 def type_of(value: Any) -> Any:
-    """Give numba's type for a value. Its own `typeof` takes milliseconds for every record."""
+    """Give numba's type for a value. Its own `typeof` is slow for arrays, and most for records."""
     if isinstance(value, np.void):
         return record_type(value.dtype)
-    if isinstance(value, np.ndarray) and value.dtype.names and value.flags.carray:
+    if isinstance(value, np.ndarray) and value.flags.carray:
         return types.Array(record_type(value.dtype), value.ndim, "C")
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([type_of(part) for part in value], type(value))

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -86,6 +87,24 @@ def column(typing_context: Any, field: Any, lane: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, values)
 
     return types.UniTuple(field.dtype, length)(field, types.intp), load
+
+
+@intrinsic
+def total(typing_context: Any, field: Any) -> Any:
+    """Add up a field of whole numbers in vectors. A loop would be unrolled to single additions."""
+    (width,) = field.shape
+    vector = ir.VectorType(ir.IntType(64), width)
+
+    def add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(field)(context, builder, arguments[0]).data
+        kind, name = (
+            ir.FunctionType(vector.element, [vector]),
+            f"llvm.vector.reduce.add.v{width}i64",
+        )
+        values = builder.load(builder.bitcast(data, vector.as_pointer()), align=8)
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [values])
+
+    return types.int64(field), add
 
 
 @intrinsic

@@ -21,9 +21,9 @@ def read_visits(td: TdState, lanes: Lanes, lane: int) -> None:
 
 @inline
 def count_update(td: TdState, action: Any, counts_all: bool, lanes: Lanes, lane: int) -> None:
-    """Count an entry's update, or only its first. Under `first_reward`, that one sets it."""
+    """Count an entry's update, or under `first_reward` at least its first, which sets it."""
     row = row_at(td.q, lanes.rows, 0, lanes, lane)
-    if counts_all or row["updates"][action] == 0:
+    if counts_all or (td.first_reward and row["updates"][action] == 0):
         row["updates"][action] += 1
         if row["updates"][action] == 1 and td.first_reward:
             row["q"][action] = lanes.transition.reward[lane]

@@ -81,7 +81,7 @@ class Tabular(TemporalDifference):
         return self.bins or ()
 
     def cost(self, task: Task) -> Cost:
-        seconds = 3e-8 + 1e-9 * task.loaded.actions * self.estimate_count
+        seconds = 1e-8 + 1e-9 * task.loaded.actions * self.estimate_count
         if self.lambda_:
             seconds += 1e-7
         return Cost(seconds, self.bytes_for(task, math.prod(self.shape)))

@@ -15,7 +15,7 @@ from rso.operators.calling import Linked
 from rso.operators.draws import Parameters
 
 # These take time to work out, and most operators name none of them.
-RARELY_NAMED = ("same_state", "epsilon", "progress", "lowest")
+RARELY_NAMED = ("epsilon", "progress", "lowest")
 
 
 class TdState(NamedTuple):
@@ -24,6 +24,7 @@ class TdState(NamedTuple):
     q: linear.LinearQ
     history: History
     operator: Linked
+    names_same_state: bool
     names_rare_parts: bool
     exploration: Exploration
     epsilon_decay: float
@@ -78,9 +79,11 @@ def describe_step(td: TdState, lanes: Lanes) -> None:
         transition.discount[lane] = td.terminal_discount if is_terminal else td.gamma
         transition.next_available[lane] = lanes.available[lane]
         transition.step_size[lane] = lanes.alpha[lane]
-    if td.names_rare_parts:
+    if td.names_same_state:
         for lane in each(lanes):
             transition.same_state[lane] = linear.is_same_state(lanes, lane)
+    if td.names_rare_parts:
+        for lane in each(lanes):
             transition.epsilon[lane] = lanes.epsilon[lane]
             transition.progress[lane] = progress(lanes, lane)
             transition.lowest[lane] = min(transition.lowest[lane], lanes.reward[lane] * td.horizon)

@@ -118,6 +118,7 @@ class TemporalDifference(ValueLearner):
             q=linear.LinearQ(weights, layout.grid, np.asarray(layout.aliases, np.uint32), traced),
             history=n_step.history_of(len(seeds), tilings, self.n_step, self.gamma),
             operator=self.linked(task, operator, len(seeds)),
+            names_same_state=operator.takes("same_state"),
             names_rare_parts=any(map(operator.takes, RARELY_NAMED)),
             exploration=exploration,
             epsilon_decay=self.epsilon_decay or 1.0,

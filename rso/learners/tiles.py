@@ -72,11 +72,11 @@ class TileCoding(TemporalDifference):
         return grid_of(task.ranges, self.tiles, self.shape(task)[1:])
 
     def cost(self, task: Task) -> Cost:
-        per_tiling = 2e-9 * (len(self.tiles) + task.loaded.actions * self.estimate_count)
+        per_tiling = 6e-10 * (len(self.tiles) + task.loaded.actions * self.estimate_count)
         if self.lambda_:
             per_tiling += 3e-8
         weights = self.bytes_for(task, math.prod(self.shape(task)))
-        return Cost(2e-8 + self.tilings * per_tiling, weights)
+        return Cost(1e-8 + self.tilings * per_tiling, weights)
 
     def build(
         self, task: Task, operator: Operator | None, budget: Budget, seeds: Sequence[int]

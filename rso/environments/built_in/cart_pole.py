@@ -15,7 +15,7 @@ MAX_POSITION, MAX_ANGLE = 2.4, 12 * 2 * pi / 360
 actions = 2
 max_steps = 500
 bins = (6, 6, 12, 12)
-seconds_per_step = 3e-8
+seconds_per_step = 1.2e-8
 
 
 def observations(
