@@ -131,7 +131,8 @@ def in_words(text: str) -> Pages:
 def draw_band(axis: Axes, x: Any, rows: pd.DataFrame, name: str, method: Row) -> None:
     """Draw a curve with its band. Each method's markers start at another point along it."""
     first = 0.05 + 0.3 * (method["order"] * 0.38 % 1)
-    axis.plot(x, rows[name], **look_of(method), markevery=(first, 0.35), zorder=3)
+    spacing = (first, 0.35) if rows[name].notna().any() else None  # matplotlib needs a point
+    axis.plot(x, rows[name], **look_of(method), markevery=spacing, zorder=3)
     axis.fill_between(x, rows["ci_low"], rows["ci_high"], color=method["colour"], alpha=0.15, lw=0)
 
 

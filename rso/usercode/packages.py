@@ -45,12 +45,15 @@ def sources(package: str) -> list[Path]:
 def versions(package: str) -> dict[str, str]:
     """Give the version of each distribution that provides a package, by the name that pip uses."""
     found = list(metadata.distributions(name=package))
-    found = found or [metadata.distribution(name) for name in _providers().get(package, [])]
+    if not found:
+        names = _providers(*sys.path).get(package, [])
+        found = [each for name in names for each in metadata.distributions(name=name)]
     return {distribution.name: distribution.version for distribution in found}
 
 
 @cache
-def _providers() -> dict[str, list[str]]:
+def _providers(*search_path: str) -> dict[str, list[str]]:
+    """Find the distributions behind every package. That is slow, so once for each search path."""
     return dict(metadata.packages_distributions())
 
 

@@ -28,7 +28,7 @@ ALL = {TABLE, DQN, GYMNASIUM}
         ("learners/dqn.py", "nothing would be learned", "it learns nothing", set()),
         ("learners/dqn.py", "MAX_LAYERS = 8", "MAX_LAYERS = 9", set()),
         ("learners/loop.py", "Its step size", "Its α", set()),
-        ("learners/tabular.py", "3e-8", "4e-8", set()),
+        ("learners/tabular.py", "seconds = 1e-8", "seconds = 4e-8", set()),
         ("learners/learner.py", "    gamma: Share", "    new: int = 1\n    gamma: Share", set()),
         ("learners/budget.py", "    keep_table:", "    new: int = 1\n    keep_table:", set()),
         ("learners/catalog.py", "DEFAULT =", "LEARNERS['new'] = Dqn\nDEFAULT =", set()),

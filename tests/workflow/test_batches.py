@@ -19,11 +19,11 @@ def widths(count, cores=1, **keys):
 
 
 def test_batches_are_wide_only_where_that_pays():
-    assert widths(65) == [40, 20, 4, 1]
-    assert widths(45, cores=2) == [20, 20, 4, 1]
-    assert widths(45, cores=8) == [4] * 11 + [1]
+    assert widths(65, train_episodes=20_000) == [40, 20, 4, 1]
+    assert widths(45, cores=2, train_episodes=50_000) == [20, 20, 4, 1]
+    assert widths(45, cores=8, train_episodes=50_000) == [4] * 11 + [1]
     assert widths(45, train_episodes=10, test_episodes=10) == [1] * 45
-    assert widths(20, max_steps=50_000) == [4] * 5
+    assert widths(20, max_steps=50_000, train_episodes=50_000) == [4] * 5
     assert widths(4, environment="Blackjack-v1") == [1] * 4
 
 
