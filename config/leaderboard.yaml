@@ -54,7 +54,7 @@ studies:
     seeds: 3
     hidden: 64x64
     batch_size: 32
-    train_every: 4
+    train_every: 8
     train_steps: 80000
     test_episodes: 20
   leaderboard_dqn: {best_of: leaderboard_dqn_search, versus: bellman, seeds: 60}
