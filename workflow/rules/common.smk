@@ -1,11 +1,13 @@
 # What rules share: the run that they ask, and the names of a study's files.
 
+from functools import cache
 from pathlib import Path
 
 from rso.workflow import process
 
 process.prepare()
 
+from rso.leaderboard.entries import Entries
 from rso.papers.replication.published import Published
 from rso.papers.tutorial.trajectory import read_episodes
 from rso.workflow.internals import attach, caller, exit_on_error
@@ -64,3 +66,20 @@ def unfinished_trials(wildcards):
     if before := (look or STUDY.last_round(study)) - 1:
         decisions.append(checkpoints.look.get(study=study, look=before).output.next_seeds)
     return [*decisions, *RUN.unfinished(study, look)]
+
+
+@cache
+def board(operator=None):
+    """The whole board, or the board of one operator."""
+    return Entries(RUN.plan, operator)
+
+
+def of_the_board(function):
+    """An input or params function of the board that a rule's wildcards name."""
+    return by_wildcards(lambda operator=None: function(board(operator)))
+
+
+def of_its_studies(name):
+    return of_the_board(
+        lambda board: expand("results/studies/{study}/{name}", study=board.searches, name=name)
+    )

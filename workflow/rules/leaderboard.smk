@@ -1,29 +1,8 @@
 # Every operator against Bellman, or one alone. The studies are in config/leaderboard.yaml.
 
-from functools import cache
-
-from rso.leaderboard.entries import Entries
-
 
 wildcard_constraints:
     operator=r"(?!(standings|questions)\.)[A-Za-z0-9][A-Za-z0-9_-]*",
-
-
-@cache
-def board(operator=None):
-    """The whole board, or the board of one operator."""
-    return Entries(RUN.plan, operator)
-
-
-def of_the_board(function):
-    """An input or params function of the board that a rule's wildcards name."""
-    return by_wildcards(lambda operator=None: function(board(operator)))
-
-
-def of_its_studies(name):
-    return of_the_board(
-        lambda board: expand("results/studies/{study}/{name}", study=board.searches, name=name)
-    )
 
 
 BESIDE_SUMMARIES = [of_its_studies(name) for name in ("scores.csv", "replays.csv", "table.tex")]
