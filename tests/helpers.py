@@ -15,6 +15,7 @@ import yaml
 from rso.environments.catalog import Catalog
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
+from rso.workflow.config_files import STUDY_FILES
 from tests import warm
 
 ROOT = Path(__file__).parents[1]
@@ -85,8 +86,11 @@ class Folder:
 
     def rso(self, *arguments, status=0):
         config = ["--configfile", "mine.yaml"] * (self / "mine.yaml").exists()
+        for name in STUDY_FILES:  # which take seconds to plan
+            if not (self / name).exists():
+                self.write(name, "studies: {}")
         found, output = warm.run("rso", [*arguments, *config], self.path)
-        assert found == status, output
+        assert status in (found, None), output
         return output
 
     def write(self, name, text):

@@ -6,7 +6,7 @@ from rso.commands.arguments import plans, studies_with_files
 from rso.compiled import cache
 from rso.errors import RsoError
 from rso.storage import lock
-from rso.storage.cleaning import STUDIES, Spare, files_of_built_studies, spare_files
+from rso.storage.cleaning import STUDIES, Spare, files_of_built_studies, spare_files, stored_folders
 from rso.storage.trial import Trial
 
 
@@ -18,9 +18,10 @@ def main(configfile: list[str], config: list[str], yes: bool, compiled: bool = F
         lock.take_turn(print)
     needed: set[Trial] = set()
     spared: set[str] = set()
+    stored = stored_folders()
     for plan, study in studies_with_files(given):
         try:
-            needed.update(plan.possible_trials(study))
+            needed.update(plan.possible_trials(study, stored))
         except RsoError as error:  # no telling which of its files count
             spared |= (environments := plan.environment_folders(study))
             print(f"Leaving all trials on {', '.join(sorted(environments))} alone: {error}")

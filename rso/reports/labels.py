@@ -65,8 +65,8 @@ def task_keys(settings: pd.DataFrame, budgets: Sequence[str] = ()) -> list[str]:
 def swept_keys(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
     """List the keys that vary among the settings of one method on one task."""
     entries = summary.groupby(["task", "method"])
-    counts = entries[list(keys)].nunique().max()
-    swept = [key for key in keys if counts[key] > 1]
+    varied = (key for key in keys if summary[key].nunique() > 1)  # which is quick to rule out
+    swept = [key for key in varied if entries[key].nunique().max() > 1]
     return [key for key in swept if not _follows_from_another(summary, key, swept)]
 
 

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -56,7 +56,13 @@ def _rows(table: Path) -> Iterator[dict[str, str]]:
             yield from csv.DictReader(file)
 
 
-def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -> Iterator[Spare]:
+def stored_folders() -> set[str]:
+    """List the settings' folders, in lower case, as some filesystems ignore the case."""
+    found = (path.relative_to(root) for root in _PATTERNS for path in Path(root).glob("*/*/*"))
+    return {path.as_posix().lower() for path in found}
+
+
+def spare_files(needed: Collection[Trial], spared_environments: Collection[str]) -> Iterator[Spare]:
     """Find the files that hold none of the needed trials.
 
     The trials of `spared_environments`, which are folders in lower case, are all left alone.
@@ -66,9 +72,6 @@ def spare_files(needed: Iterable[Trial], spared_environments: Collection[str]) -
         for root, pattern in _PATTERNS.items()
         for path in sorted(Path(root).glob(pattern))
     }
-    # In lower case, as some filesystems ignore the case. Most needed trials have no folder yet.
-    stored = {folder.lower() for folder in folder_of.values()}
-    needed = [trial for trial in needed if trial.folder.lower() in stored]
     wanted = {Path(trial.path) for trial in needed}
     in_use = {Path(path) for trial in needed for path in _files_of(trial)}
     for path, folder in folder_of.items():

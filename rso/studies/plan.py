@@ -1,6 +1,6 @@
 """Each study's trials, worked out only when a target needs that study."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -196,10 +196,12 @@ class Plan:
             settings = settings + distinct(self.offered(child))
         return list({setting.folder: setting for setting in settings}.values())
 
-    def possible_trials(self, study: str) -> Iterator[Trial]:
-        """Yield every trial that a study can ask for, whatever is chosen and stays undecided."""
-        settings, seeds = self.possible_settings(study), self.config.possible_seeds(study)
-        return (Trial.of(setting, seed) for setting in settings for seed in seeds)
+    def possible_trials(self, study: str, folders: Container[str]) -> Iterator[Trial]:
+        """Yield every trial that a study can ask for in these folders, which are in lower case."""
+        seeds = self.config.possible_seeds(study)
+        for setting in self.possible_settings(study):
+            if setting.folder.lower() in folders:
+                yield from (Trial.of(setting, seed) for seed in seeds)
 
     def environment_folders(self, study: str) -> set[str]:
         """Say where a study's trials lie, in lower case. Nothing is loaded, so this cannot fail."""

@@ -16,6 +16,7 @@ from rso.studies.grid import KEYS, values_of
 # These apply wherever their part is, but a setting spells them in its own way.
 _RESPELT = {"environment", "environment_kwargs", "reset_options", "learner", *Budget.declared()}
 _RESPELT |= {"operator", "learning_starts"}
+_RESPELT |= {"target_every", "train_every"}  # which a quick look may shorten
 _WHY = {
     "beta": "no operator here takes a β",
     "gap_term": "no operator here takes a β",

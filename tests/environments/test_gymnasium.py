@@ -17,6 +17,8 @@ from rso.storage.trial import Trial
 from rso.workflow import cost
 from tests.helpers import setting, settings
 
+pytestmark = pytest.mark.long
+
 _ids = (f"Made{number}-v0" for number in itertools.count())
 
 

@@ -14,6 +14,8 @@ from rso.learners.trials import run
 from tests.helpers import ROOT, setting, settings
 from tests.learners.script import A, B, Script, learn, values
 
+pytestmark = pytest.mark.long
+
 C, D = [0, 0], [0, 1]
 STATES = [[0, place] for place in (0, 1, 2, 1, 1, 3, 0, 4)]
 REWARDS = [1, -2, 3, 0.5, -1, 2, 4]

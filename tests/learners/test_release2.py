@@ -10,6 +10,8 @@ from rso.learners.trials import run
 from rso.storage.trial_file import rows_of, table_bytes
 from tests.helpers import ROOT, setting
 
+pytestmark = pytest.mark.long
+
 CHECKSUMS = yaml.safe_load((ROOT / "tests/data/release2/checksums.yaml").read_text())
 # These call the C library, or fuse a product with a sum where the CPU can.
 ROUNDS_BY_MACHINE = ("CartPole", "dqn", "reinforce", "munchausen", "mellowmax", "noise", "robbins")

@@ -13,6 +13,8 @@ from rso.learners.trials import run
 from rso.storage.trial_file import rows_of, table_bytes
 from tests.helpers import ROOT, setting
 
+pytestmark = pytest.mark.long
+
 CHECKSUMS = yaml.safe_load((ROOT / "tests/data/release3/checksums.yaml").read_text())
 
 
@@ -32,7 +34,6 @@ def test_a_setting_keeps_its_path_its_episodes_and_its_table(case):
     assert checksums_of(case["keys"]) == [case["rows"], case["table"]]
 
 
-@pytest.mark.long
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 CPUs")
 @pytest.mark.parametrize("cpu", ["generic", "haswell"])  # SSE2 alone; AVX2 with fused products
 def test_another_cpu_gives_the_same(cpu):

@@ -12,6 +12,8 @@ from rso.studies.expansion import Expansion
 from tests.helpers import mean_returns, setting
 from tests.learners.script import A, B, learn
 
+pytestmark = pytest.mark.long
+
 
 class Cue(gymnasium.Env):
     """Ten rounds. Each shows one of two observations, and pays 1 for naming it. Chance is 5."""

@@ -11,6 +11,8 @@ from rso.reports.study import read_table
 from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT
 
+pytestmark = pytest.mark.long
+
 OUTSIDE = read_table(ROOT / "config/sutton_barto.csv").astype({"lambda": float, "at": float})
 
 

@@ -43,8 +43,10 @@ def test_a_follow_up_changes_keys_and_its_seeds_come_after_all_that_its_parent_m
     plan = plan_of(scale=0.5, studies={"s": parent, "next": own | changes})
     direct = plan_of(scale=0.5, studies={"s": GRID | learner | {"test_episodes": 50} | changes})
     assert {s.folder for s in plan.candidates("next")} == {s.folder for s in direct.candidates("s")}
-    assert {trial.seed for trial in plan.possible_trials("s")} == {3, 7, 8, 9}
-    assert {trial.seed for trial in plan.possible_trials("next")} == {10, 11, 12, 13}
+    folders = {setting.folder.lower() for setting in plan.candidates("s")}
+    assert not list(plan.possible_trials("s", folders=()))
+    assert {trial.seed for trial in plan.possible_trials("s", folders)} == {3, 7, 8, 9}
+    assert {trial.seed for trial in plan.possible_trials("next", folders)} == {10, 11, 12, 13}
 
 
 def test_a_swept_baseline_is_met_at_the_same_values():

@@ -8,6 +8,7 @@ import pytest
 
 from rso.compiled.identity import _Description
 from rso.learners.batch import Batch
+from rso.learners.trials import compile_for
 from rso.operators import calling, transition
 from rso.storage import computation
 from rso.usercode.isolation import PACKAGE
@@ -85,6 +86,7 @@ def test_an_edit_supersedes_just_the_trials_that_it_can_change(
 )
 def test_every_function_that_a_trial_runs_or_compiles_is_covered(keys):
     chosen, ran = setting(**TINY, **keys, keep_table=True), set()
+    compile_for(chosen)  # which would take minutes while it is watched
     sys.setprofile(lambda frame, event, _: event == "call" and ran.add(frame.f_code))
     try:
         batch = Batch(chosen, [0])

@@ -10,6 +10,8 @@ from rso.storage import verified
 from rso.storage.trial_file import verified_table
 from tests.helpers import ROOT, Folder, jobs
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def folder(tmp_path):

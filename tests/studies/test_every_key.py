@@ -1,7 +1,5 @@
 """Every value that a user writes changes some setting, or is refused."""
 
-from functools import cache
-
 import pytest
 import yaml
 
@@ -30,6 +28,8 @@ OF_LEARNER = {
     },
     "reinforce": {"baseline": True, "alpha": 0.01},
 }
+# Aliased cells lie at opposite edges of the grid, which a pole hardly reaches.
+BESIDE = {"cells": {"bins": 12, "bounds": [[-0.03, 0.03]] * 4}}
 # Where the schema does not tell what a value could be.
 OTHER = {
     "environment": ["Acrobot-v1"],
@@ -37,7 +37,7 @@ OTHER = {
     "reset_options": [{"low": -0.1}],
     "physics": [{"gravity": 5}],
     "params": [{"tau": 0.5}],
-    "bounds": [[[-1, 1], None, None, None]],
+    "bounds": [[[-2, 2], None, None, None]],
     "operator": ["bellman"],
     "learner": [],
     "scored_by": ["steps"],
@@ -55,25 +55,19 @@ def other_values(key):
 def outcome(setting):
     (result,) = trials.run(setting, [0])
     fields = [result.episodes[name].tobytes() for name in ("steps", "return", "gap")]
-    return fields, setting.task.scored_by, result.table is None
-
-
-@cache
-def usual(learner):
-    (setting,) = settings(learner=learner, **USUAL | OF_LEARNER[learner])
-    return setting, outcome(setting)
+    return fields, setting.task.scored_by, result.table is None, result.snapshots
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_another_value_of_any_key_gives_other_episodes_or_a_refusal(learner):
-    (before, episodes), changed, idle = usual(learner), set(), []
+    changed, idle = set(), []
     for key in KEYS:
         for value in other_values(key):
-            keys = {"learner": learner} | USUAL | OF_LEARNER[learner] | {key: value}
+            usual = {"learner": learner} | USUAL | OF_LEARNER[learner] | BESIDE.get(key, {})
             try:
-                (setting,) = settings(**keys)
-                if value != before.keys.get(key) and outcome(setting) == episodes:
+                (before,), (setting,) = settings(**usual), settings(**usual | {key: value})
+                if value != before.keys.get(key) and outcome(setting) == outcome(before):
                     idle.append((key, value))
                 changed.add(key)
             except RsoError:
@@ -156,8 +150,10 @@ def test_no_shipped_study_gets_in_the_way_of_a_users_namesake():
         assert len(plan.candidates(name)) == 1
 
 
-def test_every_shipped_study_is_accepted():
-    plan = plan_of(default_layer(ROOT), [Layer.read(ROOT / "config/dqn.yaml")])
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_every_shipped_study_is_accepted(scale):
+    layers = [Layer.read(ROOT / "config/dqn.yaml"), Layer({"scale": scale})]
+    plan = plan_of(default_layer(ROOT), layers)
     studies = [name for name in plan.config.studies if "lunar" not in name]
     assert all(map(plan.candidates, studies))
 

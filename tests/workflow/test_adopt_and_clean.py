@@ -8,6 +8,8 @@ from rso.compiled import cache
 from rso.storage import verified
 from tests.helpers import jobs
 
+pytestmark = pytest.mark.long
+
 BODY = "def {}(reward, discount, q_next):\n    return reward + discount * max(q_next) + {}\n"
 
 

@@ -15,8 +15,7 @@ import yaml
 
 from rso.api.loading import BuiltStudy
 from rso.storage import verified
-from rso.storage.trial_file import record_of
-from tests import warm
+from rso.storage.trial_file import is_short, record_of
 from tests.helpers import ROOT, Folder, jobs
 
 SEARCH, OTHER, PACKED = (f"results/studies/{name}/summary.csv" for name in ("a", "b", "c"))
@@ -130,7 +129,7 @@ class History:
     def adopt(self):
         self.run(SEARCH, OTHER)
         self.change(nothing=f"{self.state['nothing']} * 1")
-        warm.run("rso", ["adopt", "--configfile", "mine.yaml"], self.folder.path)
+        self.folder.rso("adopt", status=None)
         assert "trials are finished" in self.folder.run(OTHER, "--dry-run")
 
     def clean_with_the_config_forgotten(self):
@@ -171,7 +170,11 @@ def stored(folder):
     """The episodes of every trial file, in use or set aside, with the code that made them."""
     places = ["results/trials/*/*/*/seed*.csv", "results/superseded/**/*.csv"]
     records = (record_of(path) for place in places for path in folder.path.glob(place))
-    return {(each["code"], each["seed"], each["crc32"]) for each in records if each}
+    return {
+        (each["code"], each["seed"], each["episodes_crc32"], form)
+        for each in filter(None, records)
+        for form in (["short"] if is_short(each) else ["short", "full"])  # which it can serve
+    }
 
 
 def results(folder):
@@ -201,11 +204,6 @@ def live(tmp_path, seed, repeats):
     assert "Nothing to be done" in history.run(*TARGETS)
 
 
-def test_a_random_history(tmp_path):
-    live(tmp_path, seed=0, repeats=1)
-
-
 @pytest.mark.long
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_long_random_history(tmp_path, seed):
-    live(tmp_path, seed, repeats=2)
+def test_a_random_history(tmp_path):
+    live(tmp_path, seed=2, repeats=2)

@@ -11,7 +11,7 @@ import pytest
 
 from tests.helpers import ROOT, Folder
 
-pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="builds with uv")
+pytestmark = [pytest.mark.long, pytest.mark.skipif(not shutil.which("uv"), reason="builds with uv")]
 
 
 def call(*command, cwd, env=None):
@@ -55,7 +55,7 @@ def test_the_tutorial_from_a_wheel(tmp_path):
     assert len(commands) == 2
     for program, arguments in commands:
         start = snakemake[:3] if program == "snakemake" else [tmp_path / "env/bin/rso", "check"]
-        quick = ["--config", "scale=0.05", "trials_per_job=200"] * (program == "snakemake")
+        quick = ["--config", "scale=0.05", "seeds=6"] * (program == "snakemake")
         call(*start, *arguments.split(), *quick, cwd=study.path)
     assert len((study / "mine.yaml").read_text().splitlines()) <= 15
     assert study.read("studies/search/summary.csv")["pull"].nunique() == 3
@@ -77,7 +77,6 @@ def test_all_from_git_here_and_in_another_directory(tmp_path):
     assert 'class="supported"' not in (study / "results/report.html").read_text()
 
 
-@pytest.mark.long
 def test_16_cold_processes_with_a_home_and_an_install_that_they_cannot_write(tmp_path):
     snakemake = install(tmp_path, "wheel")
     (tmp_path / "home").write_text("a file, so that not even root can make a folder in it")

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from rso.operators.catalog import DISTINCT
-from tests.helpers import jobs
+from tests.helpers import ROOT, jobs
 
 pytestmark = pytest.mark.long
 
@@ -73,11 +73,19 @@ def test_a_quick_look_at_the_shipped_studies(folder):
     names = ["leaderboard_table", "leaderboard_tiles", "leaderboard_dqn", "best_agent"]
     few = {name: {"seeds": 2} for name in names} | {f"{n}_search": {"seeds": 1} for n in names}
     folder.write("mine.yaml", yaml.safe_dump({"studies": few}))
+    # Each operator is compiled for each contest, so only DQN keeps them all.
+    shipped = (ROOT / "config/leaderboard.yaml").read_text()
+    shipped = shipped.replace("operator: all", "operator: [bellman, sarsa]")
+    folder.write("config/leaderboard.yaml", shipped)
+    folder.edit("config/leaderboard.yaml", "learner: dqn", "learner: dqn\n    operator: all")
     folder.run("leaderboard", "best_agent", "--config", "scale=0.005", "trials_per_job=500")
     board = folder.read("leaderboard.csv")
     assert set(board["quick_look"]) == {"scale=0.005"}
     contests = board.groupby("operator").size()
-    assert contests.to_dict() == dict.fromkeys(DISTINCT, 18) | {"sarsa": 14, "consistent": 14}
+    assert contests.to_dict() == dict.fromkeys(set(DISTINCT) - {"consistent"}, 4) | {
+        "bellman": 18,
+        "sarsa": 14,
+    }
     page = re.sub('src="[^"]*"', "", (folder / "results/leaderboard.html").read_text())
     assert "A quick look" in page and "SARSA is left out with DQN" in page
     assert not re.search(r"\b(nan|None|NA)\b", page)

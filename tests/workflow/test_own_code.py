@@ -14,6 +14,8 @@ from rso.storage import verified
 from tests.cluster import wait_until
 from tests.helpers import PACKED, jobs
 
+pytestmark = pytest.mark.long
+
 PAYING = """
 import gymnasium
 

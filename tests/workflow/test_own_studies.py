@@ -7,6 +7,8 @@ import pytest
 from tests import warm
 from tests.helpers import ROOT, SIGNATURE, jobs
 
+pytestmark = pytest.mark.long
+
 GUESSING = """
 import os
 import gymnasium

@@ -1,6 +1,5 @@
 """A key that shapes an output, but that its rule leaves out of `params`, would leave it stale."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from rso.papers.config import Config, Study
 from rso.reports import style
 from rso.studies.grid import KEYS
 
-TARGETS = [f"results/studies/{name}/report.html" for name in ("kept", "tuned")]
+TARGETS = ["results/studies/kept/table.tex", "results/studies/tuned/report.html"]
 TARGETS += ["results/reinforce/orchard.csv"]
 CONFIG = {
     "seeds": 2,
@@ -70,6 +69,11 @@ def write_figures_as_text():
     style.save = save
 
 
+def analyses(folder):
+    places = (folder / "results" / name for name in ("studies", "reinforce"))
+    return [path for place in places for path in place.rglob("*") if path.is_file()]
+
+
 @pytest.mark.long
 def test_after_a_change_to_each_key_a_run_gives_what_a_fresh_analysis_does(folder):
     config = yaml.safe_load(yaml.safe_dump(CONFIG))
@@ -83,9 +87,11 @@ def test_after_a_change_to_each_key_a_run_gives_what_a_fresh_analysis_does(folde
     for key, studies, value in CHANGES:
         for section in [config["studies"][name] for name in studies] or [config]:
             section[key] = value
+        dates = {path: path.stat().st_mtime_ns for path in analyses(folder)}
         updated = build()
-        for analysis in ("studies", "reinforce"):
-            shutil.rmtree(folder / "results" / analysis)
+        for path in analyses(folder):
+            if path.stat().st_mtime_ns == dates.get(path):  # the others are fresh already
+                path.unlink()
         fresh = build()
         assert [name for name in fresh if updated.get(name) != fresh[name]] == [], key
         assert any(before.get(name) != fresh[name] for name in fresh), key

@@ -7,6 +7,8 @@ import pytest
 import rso
 from tests.helpers import PACKED, Folder
 
+pytestmark = pytest.mark.long
+
 VERDICTS = "results/studies/mine/verdicts.csv"
 OPERATORS = """
     def twin(reward, discount, q_next):

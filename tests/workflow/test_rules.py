@@ -6,6 +6,8 @@ import pytest
 
 from tests.helpers import ROOT, Folder, jobs
 
+pytestmark = pytest.mark.long
+
 OPERATOR = "def mine(reward, discount, q_next):\n    return reward + discount * max(q_next)\n"
 FOLLOW_UP = """
     studies:

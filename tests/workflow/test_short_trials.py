@@ -8,6 +8,8 @@ from rso.errors import RsoError
 from rso.storage.trial_file import is_short, record_of
 from tests.helpers import TINY, jobs
 
+pytestmark = pytest.mark.long
+
 STUDY = {"operator": ["bellman", "rso"], "environment": "CartPole-v1", "seeds": 3}
 
 

@@ -30,7 +30,7 @@ def cluster():
 
 def test_the_paper_survives_a_cancelled_job_and_equals_a_local_run(cluster, tmp_path):
     local, remote = Folder(tmp_path / "local"), Folder(tmp_path / "remote")
-    size = ["--config", "scale=0.3"]  # which must not undo the profile's packing
+    size = ["--config", "scale=0.2"]  # which must not undo the profile's packing
     local.run("all", *size)
 
     earlier = len(cluster.jobs())

@@ -16,6 +16,8 @@ from rso.storage.lock import take_turn
 from tests.cluster import wait_until
 from tests.helpers import PACKED, SIGNATURE, Folder, jobs
 
+pytestmark = pytest.mark.long
+
 CURVES = "results/studies/mine/curves.png"
 
 

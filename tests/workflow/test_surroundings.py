@@ -14,6 +14,8 @@ from rso.storage.trial import Trial
 from rso.workflow.progress import Progress
 from tests.helpers import ROOT, setting
 
+pytestmark = pytest.mark.long
+
 # Root can write anywhere, unless it gives up that right.
 AS_ANYONE = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 
