@@ -77,7 +77,7 @@ def _session(study: dict) -> Iterator[tuple[str, Usage]]:
         yield "`rso clean`", rso("clean", "--configfile", "mine.yaml")
         loading = [sys.executable, "-c", "import rso; rso.load('mine').scores"]
         yield "`import rso`, and `rso.load` of its scores", measured(loading, folder)
-        scores = pd.read_csv(Path(folder, "results/studies/mine/scores.csv"))
+        scores = pd.read_csv(Path(folder, "results/studies/mine/scores.csv"), low_memory=False)
         scores = scores[["operator", "environment", "seed", "score", "alpha", "epsilon"]]
         scores.to_csv(Path(folder, "runs.csv"), index=False)
         roles = ["--columns", "method=operator", "task=environment", "--floor=-100000"]

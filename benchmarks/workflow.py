@@ -92,15 +92,17 @@ def _peak_megabytes(pid: int) -> float:
     return peak
 
 
-def cold(*arguments: str) -> Usage:
+def cold(*arguments: str, compiles: bool = False) -> Usage:
+    """Run in an empty folder. If it `compiles`, no compiled code is kept either."""
     with TemporaryDirectory() as folder:
-        return snakemake(folder, *arguments)
+        cache = {"XDG_CACHE_HOME": f"{folder}/cache"} if compiles else {}
+        return snakemake(folder, *arguments, **cache)  # type: ignore[arg-type]
 
 
 def paper(peer: Speed) -> Iterator[str]:
     with TemporaryDirectory() as folder:
         stages = [sys.executable, str(ROOT / "benchmarks/stages.py"), f"{folder}/stages.json"]
-        snakemake(folder, "all", "--cores=2", program=stages)
+        snakemake(folder, "all", "--cores=2", program=stages, XDG_CACHE_HOME=f"{folder}/cache")
         seconds = json.loads(Path(folder, "stages.json").read_text())
         trials = Path(folder).glob("results/trials/**/seed*.csv")
         steps = sum(pd.read_csv(trial, usecols=["steps"])["steps"].sum() for trial in trials)
@@ -118,16 +120,11 @@ def paper(peer: Speed) -> Iterator[str]:
     def rate(usage: Usage) -> str:
         return f"{steps / usage.cpu / peer.rate:.2f} × JAX's steps per CPU second"
 
-    eight = cold("all", "--cores=8")
-    turns = [(cold("all", "--cores=2"), cold("all", "--cores=1")) for _ in range(3)]
-    two, one = (sorted(runs)[1] for runs in zip(*turns, strict=True))
-    yield eight.row("`all`, `--cores 8`", rate(eight))
-    yield two.row(
-        "`all`, `--cores 2`, median of 3", f"{one.wall / two.wall:.2f} × one core's speed"
-    )
-    yield one.row("`all`, `--cores 1`, median of 3")
-    packed = cold("all", "--cores=8", "--config", "trials_per_job=100")
-    yield packed.row("`all`, `trials_per_job=100`", rate(packed))
+    first = cold("all", "--cores=2", compiles=True)
+    two, one = cold("all", "--cores=2"), cold("all", "--cores=1")
+    yield first.row("`all`, with an empty cache", rate(first))
+    yield two.row("`all`, with compiled code kept", rate(two))
+    yield one.row("The same on one core", f"two are {one.wall / two.wall:.2f} × as fast")
     yield idle.row(
         "Nothing to do, best of 5", f"{idle.wall / empty.wall:.2f} × an empty Snakefile's time"
     )

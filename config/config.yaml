@@ -36,17 +36,21 @@ studies:
 
   # One search for every operator. Each follow-up runs on seeds that no earlier round saw.
   tuning:
-    protocol: published
-    operator: *four
-    epsilon: [0.1, 0.3, 0.5, 0.7]
-    epsilon_decay: [1, 0.9995]
-    alpha: [0.2, 0.5, 1]
-    alpha_decay: [1, 0.9997, 0.9995]
-    gamma: [0.9, 0.99, 1]
-    seeds: 4
+    <<: &wide_grid
+      protocol: published
+      operator: *four
+      epsilon: [0.1, 0.3, 0.5, 0.7]
+      epsilon_decay: [1, 0.9995]
+      alpha: [0.2, 0.5, 1]
+      alpha_decay: [1, 0.9997, 0.9995]
+      gamma: [0.9, 0.99, 1]
+      seeds: 4
+      keep_episodes: false
+    search: 36
   tuning_shortlist: {best_of: tuning, keep: 6}
   tuned: {best_of: tuning_shortlist, versus: bellman}
-  original_candidates: {closest_of: tuning, keep: 6}
+  original_search: *wide_grid
+  original_candidates: {closest_of: original_search, keep: 6}
 
   beta_mean:
     protocol: published

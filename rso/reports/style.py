@@ -59,13 +59,15 @@ _LEGEND = 0.7  # inches
 _LETTERS_PER_INCH = 15
 _SCORES = {"steps": "Steps", "return": "Return", "score": "Score"}  # by `scored_by`
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_METHODS = 3  # the layer of their lines, above bands and reference lines
 _OFF_THE_SCALE = "off the scale"
 
 
 def look_of(row: Row) -> dict[str, Any]:
     """Give the colour, marker and label of a row's method."""
     size = 6 if row["marker"] == "*" else 4  # a star has little ink
-    return {"color": row["colour"], "marker": row["marker"], "ms": size, "label": row["method"]}
+    look = {"color": row["colour"], "marker": row["marker"], "ms": size, "label": row["method"]}
+    return look | {"zorder": _METHODS + row["order"] / 1e6}  # by which the legend is ordered
 
 
 def in_order(rows: pd.DataFrame) -> list[pd.DataFrame]:
@@ -132,7 +134,7 @@ def draw_band(axis: Axes, x: Any, rows: pd.DataFrame, name: str, method: Row) ->
     """Draw a curve with its band. Each method's markers start at another point along it."""
     first = 0.05 + 0.3 * (method["order"] * 0.38 % 1)
     spacing = (first, 0.35) if rows[name].notna().any() else None  # matplotlib needs a point
-    axis.plot(x, rows[name], **look_of(method), markevery=spacing, zorder=3)
+    axis.plot(x, rows[name], **look_of(method), markevery=spacing)
     axis.fill_between(x, rows["ci_low"], rows["ci_high"], color=method["colour"], alpha=0.15, lw=0)
 
 
@@ -190,7 +192,7 @@ def finish(page: Figure, scale: float = 1) -> None:
             if name not in entries or entries[name].get_gid() == _OFF_THE_SCALE:
                 entries[name] = handle
     if entries:
-        names = sorted(entries, key=lambda name: entries[name].get_gid() is not None)
+        names = sorted(entries, key=lambda name: _place_in_legend(entries[name]))
         handles = [entries[name] for name in names]
         labels = [
             f"{name}, {_OFF_THE_SCALE}" if handle.get_gid() == _OFF_THE_SCALE else name
@@ -199,6 +201,11 @@ def finish(page: Figure, scale: float = 1) -> None:
         widest = 0.6 + max(map(len, labels)) / _LETTERS_PER_INCH
         rows = math.ceil(len(names) / max(1, int(page.get_figwidth() / widest)))
         page.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(names) / rows))
+
+
+def _place_in_legend(handle: Any) -> tuple[bool, float]:
+    """Put methods in their order, whichever panel shows them first, and reference lines last."""
+    return handle.get_gid() is not None, max(handle.get_zorder(), _METHODS)
 
 
 def save(pages: Pages, png: str, pdf: str, scale: float) -> None:

@@ -15,8 +15,9 @@ Episodes = Literal["short", "usual", "longest"]
 _SECONDS_PER_TRIAL = 0.001  # to set it up, store it and read it
 _SECONDS_PER_EPISODE = 7e-7  # to write it to a full file and read it
 _SECONDS_TO_START = 2
-# For each learner on each environment, and for each operator there. Less once it is kept.
-_SECONDS_TO_COMPILE, _SECONDS_TO_LINK = 1.5, 0.2
+# For each loop, at the usual two widths of lanes, and for each operator in it.
+_SECONDS_TO_COMPILE, _SECONDS_TO_LINK = 5, 0.3
+_PICK_THE_LOOP = ("environment", "learner", "double", "maxmin", "n_step", "exploration")
 _BYTES_PER_BLOCK = 4096  # which holds a short file
 _BYTES_PER_EPISODE = 32
 _PROCESS_MEGABYTES = 1000
@@ -59,17 +60,21 @@ def megabytes(trials: Iterable[Trial], attempt: int) -> int:
 def in_words(trials: Mapping[Trial, float]) -> str:
     """Say what a run of these trials takes. Where episodes may have any length, give a range."""
     counts = _counted(trials)
-    loops = {(s.task.environment, s.learner.name) for s, _ in counts}
-    links = {
-        (s.task.environment, s.learner.name, s.operator and s.operator.code) for s, _ in counts
-    }
-    besides = _SECONDS_TO_START + _SECONDS_TO_COMPILE * len(loops) + _SECONDS_TO_LINK * len(links)
-    least, usual = seconds(trials, "short") + besides, seconds(trials) + besides
+    least, usual = (seconds(trials, each) + _SECONDS_TO_START for each in ("short", "usual"))
     time = f"about {duration(usual)}"
     if least < usual / 2:
         time = f"from about {duration(least)}, if episodes stay short, to {duration(usual)}"
     disk = sum(count * _file_bytes(*form) for form, count in counts.items())
-    return f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk"
+    compiling = duration(_seconds_to_compile({setting for setting, _ in counts}))
+    return (
+        f"{time} of CPU time and {math.ceil(disk / 1e6):,} MB of disk. "
+        f"The first time, compiling adds about {compiling}"
+    )
+
+
+def _seconds_to_compile(settings: Iterable[Setting]) -> float:
+    links = {(*map(s.keys.get, _PICK_THE_LOOP), s.keys.get("operator")) for s in settings}
+    return _SECONDS_TO_COMPILE * len({link[:-1] for link in links}) + _SECONDS_TO_LINK * len(links)
 
 
 def duration(seconds: float) -> str:

@@ -123,7 +123,9 @@ def test_the_originals_scores(made_up, sign, verb):
     ending = f"Consistent Bellman, which {verb} the original's 127.58 by 9.0 steps (…)."
     of_epsilon, _ = findings("epsilon", made_up("sensitivity_epsilon", score))
     assert "(ε = 0.4)" in of_epsilon and of_epsilon.endswith(ending)
-    searched = (made_up(n, score, **ONE_OF_THE_SEARCH) for n in ("tuning", "original_candidates"))
+    searched = (
+        made_up(n, score, **ONE_OF_THE_SEARCH) for n in ("original_search", "original_candidates")
+    )
     of_search, _ = findings("original", *searched)
     assert "(ε = 0.7, " in of_search and of_search.endswith(ending)
 

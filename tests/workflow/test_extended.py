@@ -7,12 +7,14 @@ import yaml
 
 from tests.helpers import jobs
 
+GRID = {"epsilon": [0.1, 0.3], "gamma": 1, "alpha_decay": 1, "bins": 12, "seeds": 2}
 SMALL = {
     "scale": 0.05,
     "seeds": 2,
     "trials_per_job": 1000,
     "studies": {
-        "tuning": {"epsilon": [0.1, 0.3], "gamma": 1, "alpha_decay": 1, "bins": 12, "seeds": 2},
+        "tuning": GRID | {"search": 8},
+        "original_search": GRID,
         "tuned": {"seeds": 4},
         "reinforce": {"alpha": [0.001, 0.01]},
     },

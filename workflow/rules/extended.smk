@@ -8,7 +8,7 @@ QUESTIONS = {
     "tuning": ["sweep", "tuning", "tuning_shortlist", "tuned"],
     "claims": ["open_claims"],
     "audit": ["audit", *expand("audit_{switch}", switch=SWITCHES)],
-    "original": ["tuning", "original_candidates"],
+    "original": ["original_search", "original_candidates"],
     "epsilon": ["sensitivity_epsilon"],
     "beta": ["beta_mean", "beta_spread"],
     "sensitivity": expand("sensitivity_{knob}", knob=KNOBS),
