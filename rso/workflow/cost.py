@@ -60,7 +60,8 @@ def megabytes(trials: Iterable[Trial], attempt: int) -> int:
 def in_words(trials: Mapping[Trial, float]) -> str:
     """Say what a run of these trials takes. Where episodes may have any length, give a range."""
     counts = _counted(trials)
-    least, usual = (seconds(trials, each) + _SECONDS_TO_START for each in ("short", "usual"))
+    least = seconds(trials, "short") + _SECONDS_TO_START
+    usual = seconds(trials) + _SECONDS_TO_START
     time = f"about {duration(usual)}"
     if least < usual / 2:
         time = f"from about {duration(least)}, if episodes stay short, to {duration(usual)}"

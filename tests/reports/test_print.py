@@ -102,6 +102,15 @@ def test_twelve_methods_on_eight_tasks_fit_one_page_and_keep_their_looks(large, 
     assert {each for each in drawn if each[1] not in ("None", None)} <= looks
 
 
+def test_a_legend_keeps_the_order_of_the_methods_whichever_panel_shows_them_first():
+    (page,), axes = style.panels(2, 2, 2)
+    for axis, order in zip(axes, [1, 0], strict=True):
+        row = {"method": f"method {order}", "order": order, "colour": "red", "marker": "o"}
+        axis.plot([0], [0], **style.look_of(row))
+    style.finish(page)
+    assert [text.get_text() for text in page.legends[0].get_texts()] == ["method 0", "method 1"]
+
+
 def test_a_reference_line_never_squashes_the_curves_and_ticks_are_short(large):
     (page,) = FIGURES["curves"](large)
     style.finish(page)

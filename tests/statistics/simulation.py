@@ -1,6 +1,6 @@
 """How often the verdicts err, and how often they decide. docs/method.md has the results.
 
-`python -m tests.statistics.simulation` runs real trials, in about ten minutes, and then judges
+`python -m tests.statistics.simulation` runs real trials, in some minutes, and then judges
 boards that are drawn from their scores. Drawn with replacement, their true gains are known.
 """
 
