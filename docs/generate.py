@@ -1,6 +1,6 @@
 """Write the measured parts of the README and of docs/findings.md, and copy their figures.
 
-They come from results/, after `snakemake --cores 8 all extended ladders best_agent`.
+They come from results/, after the `snakemake` command at the top of docs/findings.md.
 The speeds come from the tables of docs/performance.md.
 """
 
@@ -40,10 +40,12 @@ QUESTIONS = [
     "planes",
     "reinforce",
 ]
+OPERATORS = ["advantage", "rso_stochastic"]  # whose own boards the docs show
 FIGURES = {
     "figure1.png": "figure1.png",
     "ladders.png": "studies/ladders/gains.png",
     "best_agent.png": "studies/best_agent/effects.png",
+    **{f"{name}.png": f"leaderboard/{name}/board.png" for name in OPERATORS},
     **{f"{name}.png": f"extended/{name}.png" for name in QUESTIONS},
 }
 
@@ -56,7 +58,7 @@ def table(name: str) -> pd.DataFrame:
 
 
 def words(name: str) -> dict[str, Any]:
-    table(name.removesuffix(".json") + ".csv")  # to refuse a quick look
+    table(name.removesuffix(".json").removesuffix("/answer") + ".csv")  # to refuse a quick look
     return json.loads(_result(name).read_bytes())
 
 
@@ -93,7 +95,7 @@ def filled(text: str, only: str = "") -> str:
         keep_trailing_newline=True,
     )
     templates.globals.update(table=table, words=words, measured=measured)
-    templates.globals.update(replication=answer, questions=QUESTIONS)
+    templates.globals.update(replication=answer, questions=QUESTIONS, operators=OPERATORS)
     templates.filters.update(interval=interval, number=number, markdown=markdown)
     templates.filters.update(of_all=of_all, symbol_of=symbol_of)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from rso.papers.extended import reinforce
-from rso.papers.extended.answer import Evidence
+from rso.papers.extended.answer import Evidence, clearest
 from rso.papers.replication.judging import in_one, judged
 from tests.papers.shipped import PAPER, shipped
 from tests.papers.test_claims import as_claimed
@@ -96,6 +96,12 @@ def test_audit(made_up, sign, verb):
     assert f"with gap_term = inside, RSO (β = 1) of Table 2 {verb} its score" in flip
     assert flip.endswith("by 30.0 steps (…).")
     assert textbook.endswith(f"RSO {verb} Bellman by 90.0 steps (…).")
+
+
+def test_where_no_effect_is_clear_the_largest_is_named():
+    gains = pd.DataFrame({"gain": [0, -9, 3], "ci_low": [-1, -20, -4], "ci_high": [1, 2, 10]})
+    assert clearest(gains)["gain"] == -9
+    assert clearest(gains.assign(ci_low=[-1, -20, 1]))["gain"] == 3
 
 
 @either_way

@@ -45,9 +45,10 @@ def against_bellman(study: Summarised) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def clearest(gains: pd.DataFrame) -> pd.Series:
-    """Pick the effect whose interval lies furthest from zero."""
+    """Pick the effect whose interval lies furthest from zero, or else the largest."""
     distances = pd.concat([gains["ci_low"], -gains["ci_high"]], axis=1).max(axis=1)
-    return gains.loc[distances.sort_values(ascending=False, kind="stable").index[0]]
+    keys = pd.DataFrame({"distance": distances.clip(lower=0), "size": gains["gain"].abs()})
+    return gains.loc[keys.sort_values(list(keys), ascending=False).index[0]]
 
 
 def of_effects(

@@ -6,7 +6,7 @@ from rso.reports import effects
 from rso.reports.finding import Finding
 from rso.reports.study import Summarised
 from rso.reports.wording import standing
-from rso.statistics.verdicts import gain_over
+from rso.statistics.verdicts import BETTER, WORSE, gain_over
 from rso.studies.naming import NAMES
 
 
@@ -28,8 +28,11 @@ def answer(evidence: Evidence) -> Finding:
         paper.runs(textbook, paper.defaults[0], operator=id) for id in ("rso_stochastic", "bellman")
     )
     lead = effects.judged({("", ""): gain_over(rso, bellman)}).iloc[0]
+    opening = "No single switch is shown to matter. Even"
+    if flip["verdict"] in (BETTER, WORSE):
+        opening = "The clearest effect of one switch is that"
     sentences = [
-        f"The clearest effect of one switch is that with {flip['panel']}, {flip['label']} "
+        f"{opening} with {flip['panel']}, {flip['label']} "
         f"{standing(flip, 'its score under the published protocol', STEPS)}.",
         f"Under the textbook's protocol, RSO {standing(lead, 'Bellman', STEPS)}.",
     ]
