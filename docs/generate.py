@@ -40,7 +40,7 @@ QUESTIONS = [
     "planes",
     "reinforce",
 ]
-OPERATORS = ["advantage", "rso_stochastic"]  # whose own boards the docs show
+OPERATORS = ["advantage"]  # whose own boards the docs show
 FIGURES = {
     "figure1.png": "figure1.png",
     "ladders.png": "studies/ladders/gains.png",

@@ -34,6 +34,7 @@ def test_a_setting_keeps_its_path_its_episodes_and_its_table(case):
     assert checksums_of(case["keys"]) == [case["rows"], case["table"]]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 CPUs")
 @pytest.mark.parametrize("cpu", ["generic", "haswell"])  # SSE2 alone; AVX2 with fused products
 def test_another_cpu_gives_the_same(cpu):

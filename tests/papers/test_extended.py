@@ -54,7 +54,8 @@ def rso_gains(steps):
 
 @either_way
 def test_tuning(made_up, sign, verb):
-    one = ONE_OF_THE_SEARCH | {"epsilon": 0.1}
+    drawn = shipped().candidates("tuning")[0].keys
+    one = {key: drawn[key] for key in [*ONE_OF_THE_SEARCH, "epsilon"]}
     tuned, search = (made_up(name, rso_gains(20 * sign), **one) for name in ("tuned", "tuning"))
     found = findings("tuning", made_up("sweep", rso_gains(60 * sign)), search, tuned)
     assert found[:4] == [

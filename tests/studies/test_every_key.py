@@ -59,7 +59,13 @@ def outcome(setting):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize(
+    "learner",
+    [
+        pytest.param(name, marks=[pytest.mark.exhaustive] * (name != "q_learning"))
+        for name in LEARNERS
+    ],
+)
 def test_another_value_of_any_key_gives_other_episodes_or_a_refusal(learner):
     changed, idle = set(), []
     for key in KEYS:

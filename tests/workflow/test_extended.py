@@ -21,7 +21,7 @@ SMALL = {
 }
 
 
-@pytest.mark.long
+@pytest.mark.exhaustive
 def test_every_question_gets_an_answer_and_winners_get_fresh_seeds(folder):
     (folder / "mine.yaml").write_text(yaml.safe_dump(SMALL))
     answered = jobs(folder.run("extended"))["question"]

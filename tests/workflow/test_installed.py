@@ -77,6 +77,7 @@ def test_all_from_git_here_and_in_another_directory(tmp_path):
     assert 'class="supported"' not in (study / "results/report.html").read_text()
 
 
+@pytest.mark.exhaustive
 def test_16_cold_processes_with_a_home_and_an_install_that_they_cannot_write(tmp_path):
     snakemake = install(tmp_path, "wheel")
     (tmp_path / "home").write_text("a file, so that not even root can make a folder in it")

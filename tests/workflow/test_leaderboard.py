@@ -69,6 +69,7 @@ def test_one_operator_needs_no_other_and_gets_the_cells_of_the_whole_board(folde
     assert whole.to_numpy().tolist() == alone.to_numpy().tolist() and len(whole) == 1
 
 
+@pytest.mark.exhaustive
 def test_a_quick_look_at_the_shipped_studies(folder):
     names = ["leaderboard_table", "leaderboard_tiles", "leaderboard_dqn", "best_agent"]
     few = {name: {"seeds": 2} for name in names} | {f"{n}_search": {"seeds": 1} for n in names}
