@@ -29,7 +29,7 @@ OF_LEARNER = {
     "reinforce": {"baseline": True, "alpha": 0.01},
 }
 # Aliased cells lie at opposite edges of the grid, which a pole hardly reaches.
-BESIDE = {"cells": {"bins": 12, "bounds": [[-0.03, 0.03]] * 4}}
+BESIDE = {("q_learning", "cells"): {"bins": 12, "bounds": [[-0.03, 0.03]] * 4}}
 # Where the schema does not tell what a value could be.
 OTHER = {
     "environment": ["Acrobot-v1"],
@@ -69,11 +69,13 @@ def outcome(setting):
 def test_another_value_of_any_key_gives_other_episodes_or_a_refusal(learner):
     changed, idle = set(), []
     for key in KEYS:
+        usual = {"learner": learner} | USUAL | OF_LEARNER[learner] | BESIDE.get((learner, key), {})
+        (before,) = settings(**usual)
+        episodes = outcome(before)
         for value in other_values(key):
-            usual = {"learner": learner} | USUAL | OF_LEARNER[learner] | BESIDE.get(key, {})
             try:
-                (before,), (setting,) = settings(**usual), settings(**usual | {key: value})
-                if value != before.keys.get(key) and outcome(setting) == outcome(before):
+                (setting,) = settings(**usual | {key: value})
+                if value != before.keys.get(key) and outcome(setting) == episodes:
                     idle.append((key, value))
                 changed.add(key)
             except RsoError:

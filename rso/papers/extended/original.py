@@ -17,7 +17,7 @@ _AGREEMENT = {EQUIVALENT: "agrees", BETTER: "differs", WORSE: "differs", UNDECID
 
 
 def answer(evidence: Evidence) -> Finding:
-    search, confirmed = (evidence.studies[f"original_{n}"] for n in ("search", "candidates"))
+    search, confirmed = evidence.studies["original_search"], evidence.studies["original_candidates"]
     original = original_scores(evidence.published.table)
     table, largest_miss = against_original(confirmed, evidence, SEARCHED)
     searched = distances(search.summary, original)["candidate"].nunique()
