@@ -15,6 +15,7 @@ import yaml
 
 from rso.api.loading import BuiltStudy
 from rso.storage import verified
+from rso.storage.store import as_short
 from rso.storage.trial_file import is_short, record_of
 from tests.helpers import ROOT, Folder, jobs
 
@@ -177,12 +178,20 @@ def stored(folder):
     }
 
 
-def results(folder):
-    """Every result, without the notes of adoption: trials' records, and the receipts of those."""
-    found = {name: data for name, data in folder.contents().items() if ".receipts" not in name}
-    for path in folder.trials():
-        found[str(path.relative_to(folder.path))] = verified(path)[0]
-    return found
+def differences(lived, clean):
+    """Name each result of a clean run that a history lacks, or has otherwise.
+
+    Trials' records and their receipts may differ, by the notes of adoption.
+    """
+    trials = {str(path.relative_to(clean.path)) for path in clean.trials()}
+    found = lived.contents()
+    for name, data in clean.contents().items():
+        if name in trials and name in found:
+            (rows, record), own = verified(clean / name), verified(lived / name)
+            if rows != (as_short(*own) if is_short(record) else own[0]):  # a full file serves too
+                yield name
+        elif ".receipts" not in name and found.get(name) != data:
+            yield name
 
 
 def live(tmp_path, seed, repeats):
@@ -199,8 +208,7 @@ def live(tmp_path, seed, repeats):
     history.run(*TARGETS)
     history.lay_out(clean := Folder(tmp_path / "clean"))
     clean.run(*TARGETS, "--config", "trials_per_job=50")
-    lived = results(history.folder)
-    assert [name for name, data in results(clean).items() if lived.get(name) != data] == []
+    assert list(differences(history.folder, clean)) == []
     assert "Nothing to be done" in history.run(*TARGETS)
 
 
