@@ -29,14 +29,20 @@ def interval(row: Row, name: str = "score", prefix: str = "", unit: str = "") ->
     return f"{number(row[name])}{unit} ({span})"
 
 
+def unsigned(row: Row, name: str) -> Row:
+    """Turn a negative value and its interval around, for a sentence whose words give the sign."""
+    if row[name] >= 0:
+        return row
+    return {name: -row[name], "ci_low": -row["ci_high"], "ci_high": -row["ci_low"]}
+
+
 def standing(row: Row, baseline: str, unit: str, name: str = "gain") -> str:
     """Word a gain and its verdict, as the rest of a sentence about whoever gained."""
     low, high = row["ci_low"], row["ci_high"]
     if row["verdict"] == BETTER:
         return f"beats {baseline} by {interval(row, name, unit=unit)}"
     if row["verdict"] == WORSE:
-        loss = {name: -row[name], "ci_low": -high, "ci_high": -low}
-        return f"trails {baseline} by {interval(loss, name, unit=unit)}"
+        return f"trails {baseline} by {interval(unsigned(row, name), name, unit=unit)}"
     if row["verdict"] == EQUIVALENT:
         return f"is equivalent to {baseline}, with a gain of {interval(row, name, unit=unit)}"
     if low < 0 < high:

@@ -47,9 +47,10 @@ def test_where_the_replication_is_right_only_the_originals_scores_fall(tmp_path)
     assert keys_with("untested", claims) == {"resemblance"}
     assert keys_with("inconclusive", claims) == set()
     assert answer.sentences(claims) == [
-        "At the paper's default settings, yes: RSO reaches the goal 42.4 steps sooner than "
-        "Bellman's operator.",
-        "With both at the settings that the replication tuned, it is 8.0 steps ahead.",
+        "At the paper's default settings, yes: RSO reaches the goal sooner than "
+        "Bellman's operator, by 42.4 steps (42.4 to 42.4).",
+        "With both at the settings that the replication tuned, it is ahead by "
+        "8.0 steps (8.0 to 8.0).",
         "We reproduce all 7 published scores.",
     ]
 
@@ -62,8 +63,8 @@ def test_in_its_mirror_image_every_ranking_falls(tmp_path):
     claims, _ = claims_if(tmp_path, mirrored)
     assert set(claims["verdict"]) == {"contradicted", "untested"}
     first, second, third = answer.sentences(claims)
-    assert "no: RSO reaches the goal 42.4 steps later" in first
-    assert "8.0 steps behind" in second
+    assert "no: RSO reaches the goal later than Bellman's operator, by 42.4 steps (42.4" in first
+    assert "behind by 8.0 steps (8.0 to" in second
     assert third == "We reproduce none of the 7 published scores; 7 clearly differ."
 
 

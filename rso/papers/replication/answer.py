@@ -6,7 +6,7 @@ from rso.papers.replication.judging import CONTRADICTED, INCONCLUSIVE, SUPPORTED
 from rso.reports import effects, style, wording
 from rso.reports.quick_look import scale_of
 from rso.reports.study import read_table
-from rso.reports.wording import interval, listing, number, some_of
+from rso.reports.wording import Row, interval, listing, some_of, unsigned
 
 _PICTURED = {
     "At the defaults": ["beats_bellman", "beats_consistent"],
@@ -20,22 +20,26 @@ def sentences(claims: pd.DataFrame) -> list[str]:
     first = claims.drop_duplicates("key").set_index("key")
     usual, tuned = first.loc["beats_bellman"], first.loc["tuned_bellman"]
     opening = {
-        SUPPORTED: "At the paper's default settings, yes: RSO reaches the goal {size} steps sooner "
-        "than Bellman's operator.",
-        CONTRADICTED: "At the paper's default settings, no: RSO reaches the goal {size} steps "
-        "later than Bellman's operator.",
+        SUPPORTED: "At the paper's default settings, yes: RSO reaches the goal sooner than "
+        f"Bellman's operator, by {_size(usual)}.",
+        CONTRADICTED: "At the paper's default settings, no: RSO reaches the goal later than "
+        f"Bellman's operator, by {_size(usual)}.",
         INCONCLUSIVE: "These trials cannot say: at the paper's default settings, RSO is not "
         "clearly ahead of Bellman's operator or behind it.",
         UNTESTED: "These trials do not compare RSO with Bellman's operator at the defaults.",
-    }[usual["verdict"]].format(size=number(abs(usual["effect"])))
+    }[usual["verdict"]]
     after = {
-        SUPPORTED: f"it is {number(tuned['effect'])} steps ahead",
-        CONTRADICTED: f"it is {number(-tuned['effect'])} steps behind",
-        INCONCLUSIVE: f"its lead is {interval(tuned, 'effect')} steps, which could be chance",
+        SUPPORTED: f"it is ahead by {_size(tuned)}",
+        CONTRADICTED: f"it is behind by {_size(tuned)}",
+        INCONCLUSIVE: f"its lead of {interval(tuned, 'effect', unit=' steps')} could be chance",
         UNTESTED: "they were not run",
     }[tuned["verdict"]]
     tuning = f"With both at the settings that the replication tuned, {after}."
     return [opening, tuning, _scores(claims[claims["key"] == "number"])]
+
+
+def _size(claim: Row) -> str:
+    return interval(unsigned(claim, "effect"), "effect", unit=" steps")
 
 
 def _scores(rows: pd.DataFrame) -> str:

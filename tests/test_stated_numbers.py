@@ -1,0 +1,123 @@
+"""The limits and constants that the docs state are those of the code."""
+
+import json
+import re
+from pkgutil import resolve_name
+
+import pytest
+
+from tests.helpers import ROOT
+
+# By page. A phrase names, in braces, a constant of rso or the key whose highest value it states.
+# After a slash comes the unit that the page counts in.
+STATED = {
+    "config/README.md": [
+        "unless its study has over {workflow.backlog:LARGE_STUDY} trials",
+        "A study with `versus` gets {statistics.design:USUAL_SEEDS},",
+        "| Trials in one study | {keys:MAX_TRIALS} |",
+        "with its anchors spelt out | {studies.reading:MAX_VALUES} |",
+        "| {learners.grid:MAX_ENTRIES}, and {learners.tabular:MAX_ALIASED_CELLS} cells if",
+        "| {environments.environment:MAX_DIMENSIONS}, "
+        "or {environments.declarations:MAX_COMPILED_DIMENSIONS} in a compiled",
+        "`max_steps` | {max_steps} each |",
+        "`max_steps` | {train_episodes} each |",
+        "| {train_steps}, in at most {learners.batch:MAX_EPISODES} episodes |",
+        "their combinations | {environments.spaces:MAX_ACTIONS} |",
+        "a declared table | {environments.table:MAX_OUTCOMES} |",
+        "| `tilings` | {tilings} |",
+        "| `maxmin` | {maxmin} |",
+        "| `n_step`, `snapshots` | {n_step} each |",
+        "| `n_step`, `snapshots` | {snapshots} each |",
+        "give to rso | {spreadsheet:MAX_BYTES/1e6} MB |",
+    ],
+    "docs/architecture.md": [
+        "has over {workflow.backlog:LARGE_STUDY} trials",
+        "takes at most {compiled.cache:MAX_BYTES/1e6} MB",
+    ],
+    "docs/cluster.md": [
+        "A study of over {workflow.backlog:LARGE_STUDY} trials",
+        "Packs then hold {workflow.run:PACKED_ON_A_CLUSTER} trials",
+    ],
+    "docs/dqn.md": [
+        "An input above {learners.dqn:LARGEST_INPUT} is refused",
+        "over {learners.soundness:EXPLODED} times past",
+        "| Hidden layers | {learners.dqn:MAX_LAYERS} |",
+        "16 units | {learners.dqn:MAX_WEIGHTS/1e6} million |",
+        "| `batch_size` | {batch_size} |",
+        "of an update | {learners.dqn:MAX_WORK/1e9} billion |",
+        "each dimension. | {learners.dqn:MAX_BUFFER_BYTES/1e9} GB |",
+    ],
+    "docs/environments.md": [
+        "its own bounds and {learners.tabular:USUAL_BINS} bins",
+        "each of up to {environments.declarations:MAX_COMPILED_DIMENSIONS} dimensions",
+        "rso takes up to {environments.vetting:STEPS/0.5} steps",
+        "Every combination, up to {environments.spaces:MAX_ACTIONS} |",
+        "| No limit | {environments.environment:DEFAULT_MAX_STEPS} steps |",
+        "takes at least {environments.probe:SURE_STEPS} steps",
+        "answers | {environments.probe:GLANCE.steps} | {environments.probe:GLANCE.seconds} |",
+        "| {environments.probe:LOOK_AHEAD.steps} | {environments.probe:LOOK_AHEAD.seconds} |",
+        "| {environments.probe:INSPECTION.steps} | {environments.probe:INSPECTION.seconds} |",
+    ],
+    "docs/judge.md": [
+        "up to {api.outside:MAX_RUNS} rows",
+        "needed below {statistics.verdicts:ENOUGH_SEEDS} seeds",
+        "on the first {statistics.design:SCREENING_SEEDS} seeds",
+    ],
+    "docs/learners.md": [
+        "up to {learners.grid:MAX_ENTRIES/1e6} million weights",
+        "There may be up to {maxmin},",
+        "A trace below {learners.traces:FADED} is dropped",
+        "up to {learners.learner:MAX_SNAPSHOT_BYTES/1e9} GB",
+        "is over {learners.soundness:EXPLODED} times",
+        "more than {learners.snapshots:MOST_UNSEEN/0.01}% of the weight",
+    ],
+    "docs/method.md": [
+        "trailing means over {storage.measures:WINDOW} episodes",
+        "Below {statistics.verdicts:ENOUGH_SEEDS} seeds, it allows",
+        "The first has {statistics.verdicts:FIRST_LOOK/0.2}%",
+        "comes from {statistics.aggregate:DRAWS} redraws",
+    ],
+    "docs/operators.md": ["up to {operators.exact:SWEEPS} times"],
+    "docs/paper.md": [
+        "at most {reports.style:WIDTH} by {reports.style:HEIGHT} inches",
+        "at least {reports.style:SMALLEST_TEXT} points",
+        "past {reports.effects:MAX_ROWS} rows",
+        "past {reports.curves:MOST_SETTINGS} panels",
+        "The first {reports.sensitivity:MOST_TASKS} tasks",
+    ],
+    "docs/results.md": [
+        "for up to {reports.planes:MAX_ROWS} settings",
+        "Empty past {statistics.verdicts:MOST_SEEDS}.",
+        "its curves have {storage.short_rows:POINTS} points",
+    ],
+    "docs/verdicts.md": [
+        "| `seeds` | {statistics.design:USUAL_SEEDS} |",
+        "| `margin` | {statistics.verdicts:USUAL_MARGIN/0.01}% of",
+        "Use {statistics.verdicts:ENOUGH_SEEDS} seeds or more",
+        "Fewer than {statistics.verdicts:FEWEST_SEEDS} seeds decide nothing",
+        "gets {statistics.design:SCREENING_SEEDS} seeds, and only",
+        "can choose from | {keys:MAX_TRIALS} |",
+        "| Comparisons with `versus` | {studies.pairing:MAX_COMPARISONS} |",
+        "`comparisons.csv` | {statistics.comparisons:ALL_PAIRS_UP_TO} |",
+        "on the page | {reports.pages.study_tables:MAX_ROWS} |",
+    ],
+}
+
+
+def highest(key):
+    schema = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text())
+    about = json.dumps(schema["$defs"]["Study"]["properties"][key])
+    return min(map(int, re.findall(r'"(?:maximum|le)": (\d+)', about)))
+
+
+def number(found):
+    name, _, unit = found[1].partition("/")
+    value = resolve_name(f"rso.{name}") if ":" in name else highest(name)
+    return f"{value / float(unit or 1):,.12g}"
+
+
+@pytest.mark.parametrize("page", STATED)
+def test_a_page_states_the_codes_numbers(page):
+    text = " ".join((ROOT / page).read_text().split())
+    phrases = [re.sub(r"{(.*?)}", number, phrase) for phrase in STATED[page]]
+    assert [phrase for phrase in phrases if phrase not in text] == []
