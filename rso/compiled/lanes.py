@@ -75,6 +75,34 @@ def each(lanes: Lanes) -> range:
 
 
 @intrinsic
+def in_vectors(typing_context: Any, function: Any, field: Any, arguments: Any) -> Any:
+    """Call `function(*arguments, lane)` for each lane of a field. Use it for long arithmetic.
+
+    Each operation there awaits the last, which leaves the CPU half idle. So where the lanes fill
+    pairs of AVX2's vectors, this has the compiler work on two at once.
+    """
+    (width,) = field.shape
+    of_one = typing_context.resolve_function_type(function, (*arguments, types.intp), {})
+
+    def loop(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        call, module = context.get_function(function, of_one), builder.module
+        with cgutils.for_range(builder, context.get_constant(types.intp, width)) as lane:
+            call(builder, [*cgutils.unpack_tuple(builder, given[2]), lane.index])
+            last = builder.block
+        _, _, features = context.codegen().magic_tuple()
+        at_once = 2 if width % 8 == 0 and "+avx512" not in features else 1
+        hints = ir.MDValue(module, [], name=str(len(module.metadata)))
+        hints.operands = (
+            hints,  # LLVM wants such a list to begin with itself
+            module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(at_once)]),
+            module.add_metadata(["llvm.loop.unroll.disable"]),  # which would come first
+        )
+        last.terminator.set_metadata("llvm.loop", hints)
+
+    return types.void(function, field, arguments), loop
+
+
+@intrinsic
 def column(typing_context: Any, field: Any, lane: Any) -> Any:
     """Load `field[:, lane]` as a tuple, which stays in registers."""
     length, width = field.shape

@@ -10,7 +10,7 @@ from numba import typeof, types
 
 from rso.compiled.keeping import remembered
 from rso.compiled.kernels import from_source, inline
-from rso.compiled.lanes import Field, Lanes, column, each
+from rso.compiled.lanes import Field, Lanes, column, in_vectors
 from rso.compiled.plain import called_by_name, gist
 from rso.compiled.randomness import GENERATOR, generator_at, generator_field
 from rso.environments.environment import Environment
@@ -109,13 +109,16 @@ def _loop_functions(first: Any, after: Any, state_in: Any, place: Any) -> tuple[
         lanes.ending[lane] = RUNNING if place(constants, lanes, lane, state) else INVALID
 
     @inline
+    def step_lane(constants: tuple[Any, ...], lanes: Lanes, lane: int) -> None:
+        rng = generator_at(column(lanes.generator, lane))
+        state, reward, over = after(state_in(lanes, lane), lanes.action[lane], rng, constants)
+        lanes.reward[lane] = reward
+        valid = place(constants, lanes, lane, state) & (abs(lanes.reward[lane]) < np.inf)
+        lanes.ending[lane] = (TERMINATED if over else RUNNING) if valid else INVALID
+
+    @inline
     def step(constants: tuple[Any, ...], lanes: Lanes) -> None:
-        for lane in each(lanes):
-            rng = generator_at(column(lanes.generator, lane))
-            state, reward, over = after(state_in(lanes, lane), lanes.action[lane], rng, constants)
-            lanes.reward[lane] = reward
-            valid = place(constants, lanes, lane, state) & (abs(lanes.reward[lane]) < np.inf)
-            lanes.ending[lane] = (TERMINATED if over else RUNNING) if valid else INVALID
+        in_vectors(step_lane, lanes.steps, (constants, lanes))
 
     return reset, step
 

@@ -1,6 +1,5 @@
 """The keys that all learners of action values share."""
 
-from collections.abc import Callable
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
@@ -69,12 +68,11 @@ class ValueLearner(Learner):
         """Give the value of a reward of 1 in every step."""
         return 1 / (1 - self.gamma) if self.gamma < 1 else float(task.limit)
 
-    def policy(self) -> tuple[Callable[..., int], exploring.Exploration]:
-        """Pick the compiled function that chooses actions, and its constants."""
+    def policy(self, task: Task) -> tuple[exploring.Policy, exploring.Exploration]:
+        """Pick the compiled functions that choose actions, and their constants."""
+        values_of = exploring.values_reader(task.loaded)
         how = exploring.Exploration(self.exploration == "perturb", self.temperature or 1.0)
-        if self.exploration == "softmax":
-            return exploring.choose_by_softmax, how
-        return exploring.choose_epsilon_greedy, how
+        return exploring.policy_of(values_of, self.exploration == "softmax"), how
 
     def linked(self, task: Task, operator: Operator, width: int) -> Linked:
         return link(operator, task.loaded.actions, width, exploring.fit_in_tuples(task.loaded))

@@ -228,7 +228,7 @@ class Dqn(ValueLearner):
         online, target = network.network_in(learned[0, 0], sizes), network.blank(sizes)
         network.initialise(online, np.random.default_rng([seed, *b"network"]))
         target.flat[:] = online.flat
-        (choose, exploration), (draw_beta, beta) = self.policy(), sampler(operator.beta)
+        (policy, exploration), (draw_beta, beta) = self.policy(task), sampler(operator.beta)
         state = DqnState(
             online=online,
             target=target,
@@ -267,7 +267,7 @@ class Dqn(ValueLearner):
             **replay.replay_fields(len(task.ranges)),
             "transition": transition_fields(actions),
         }
-        functions = compile_step(exploring.values_reader(task.loaded), choose, draw_beta)
+        functions = compile_step(exploring.values_reader(task.loaded), policy, draw_beta)
         return Agent(state, fields, learned, functions)
 
     def _encoding(self, task: Task) -> Encoding:

@@ -13,7 +13,7 @@ from rso.compiled.kernels import clip, inline
 from rso.compiled.lanes import Lanes
 from rso.learners import adam, network, replay
 from rso.learners.dqn_state import DqnState, describe_sample, evaluate_minibatch, perceive
-from rso.learners.exploring import best_and_gap
+from rso.learners.exploring import Policy
 from rso.learners.learner import StepFunctions
 from rso.learners.loop import note_td_error, progress
 from rso.operators.calling import set_targets
@@ -21,18 +21,19 @@ from rso.operators.calling import set_targets
 
 @cache
 def compile_step(
-    values_of: Callable[..., Any], choose: Callable[..., int], draw_beta: Callable[..., float]
+    values_of: Callable[..., Any], policy: Policy, draw_beta: Callable[..., float]
 ) -> StepFunctions:
+    rank, choose = policy
+
     @inline
     def act(dqn: DqnState, lanes: Lanes) -> None:
         """Lower ε along its line, and choose A."""
         spent = progress(lanes, 0) + lanes.step_progress[0]
         left = 1 - spent / dqn.exploration_fraction if spent < dqn.exploration_fraction else 0.0
         lanes.epsilon[0] = dqn.epsilon_min + left * (dqn.epsilon - dqn.epsilon_min)
-        q = values_of(lanes.values, 0, lanes.current_available[0])
-        best, gap = best_and_gap(q)
-        lanes.gap_sum[0] += gap
-        lanes.action[0] = choose(q, best, gap, dqn.exploration, lanes, 0)
+        q, available = lanes.values, lanes.current_available
+        rank(q, available, lanes.action, lanes)
+        choose(q, available, lanes.action, lanes, dqn.exploration, everywhere=True)
 
     @inline
     def learn(dqn: DqnState, lanes: Lanes) -> None:

@@ -1,12 +1,13 @@
 """Choosing among action values."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rso.compiled.kernels import inline, inline_with_arrays
-from rso.compiled.lanes import LONGEST_TUPLE, Field, Fields, Lanes, column
+from rso.compiled.lanes import LONGEST_TUPLE, Field, Fields, Lanes, column, each
 from rso.compiled.plain import compiled
 from rso.compiled.randomness import uniform
 from rso.environments.environment import Environment
@@ -20,9 +21,20 @@ class Exploration(NamedTuple):
     temperature: float
 
 
+class Policy(NamedTuple):
+    """Both functions take action values, their number in each lane, and a field for the actions."""
+
+    rank: Callable[..., None]  # sets each lane's first best action, and its `gap`
+    # Then replaces it where a lane explores or has a tie. Unless `everywhere`, only lanes in an
+    # episode's first step choose, as in SARSA, where the others have chosen ahead.
+    choose: Callable[..., None]
+
+
 def exploring_fields(actions: int, epsilon: float) -> Fields:
     return {
         "epsilon": Field("The probability of exploring in a training step", start=epsilon),
+        "explores": Field("Whether it explores in this step", int),
+        "drawing": Field("A list of the lanes that explore, or have a tie to break", np.uint64),
         "cumulative": Field("Room for the softmax's running sums", shape=(actions,)),
     }
 
@@ -47,6 +59,45 @@ def _in_a_view(field: np.ndarray, lane: int, count: int) -> Any:
     return field[:count, lane]
 
 
+@cache
+def policy_of(values_of: Callable[..., Any], by_softmax: bool) -> Policy:
+    """Compile a policy that explores in training: with probability ε, or always by a softmax."""
+
+    @inline
+    def rank(q: Any, counts: Any, actions: Any, lanes: Lanes) -> None:
+        for lane in each(lanes):
+            actions[lane], lanes.gap[lane] = best_and_gap(values_of(q, lane, counts[lane]))
+
+    @inline
+    def choose(q: Any, counts: Any, actions: Any, lanes: Lanes, how: Any, everywhere: bool) -> None:
+        if by_softmax:
+            for lane in each(lanes):
+                _add_up_weights(values_of(q, lane, counts[lane]), how.temperature, lanes, lane)
+
+        # The CPU cannot predict who explores. So those lanes are listed, without a branch.
+        listed = 0
+        for lane in each(lanes):
+            if lanes.steps[lane] and not everywhere:
+                continue
+            explores = lanes.explores[lane] = lanes.training[lane] and (
+                by_softmax or uniform(lanes.stream, lane) < lanes.epsilon[lane]
+            )
+            lanes.drawing[np.uint64(listed)] = lane
+            listed += (explores != 0) | (not lanes.gap[lane] > 0)
+
+        for place in range(listed):
+            lane = lanes.drawing[place]
+            values = values_of(q, lane, counts[lane])
+            if not lanes.explores[lane]:
+                actions[lane] = any_as_good(values, actions[lane], lanes.stream, lane)
+            elif by_softmax:
+                actions[lane] = _draw_by_weight(len(values), lanes, lane)
+            else:
+                actions[lane] = explore(values, how.perturb, lanes.stream, lane)
+
+    return Policy(rank, choose)
+
+
 @inline
 def best_and_gap(values: np.ndarray) -> tuple[int, float]:
     """Find the first best action, and its lead over the next best."""
@@ -65,28 +116,18 @@ def _if_better(action: int, is_better: bool, earlier: int) -> int:
 
 
 @inline
-def choose_epsilon_greedy(
-    values: np.ndarray, best: int, gap: float, how: Exploration, lanes: Lanes, lane: int
-) -> int:
-    """Explore with probability ε in training, and otherwise take a best action."""
-    if lanes.training[lane] and uniform(lanes.stream, lane) < lanes.epsilon[lane]:
-        return explore(values, how.perturb, lanes.stream, lane)
-    return best if gap > 0 else any_as_good(values, best, lanes.stream, lane)
+def _add_up_weights(values: np.ndarray, temperature: float, lanes: Lanes, lane: int) -> None:
+    """Set `cumulative` to the running sums of exp(value / temperature)."""
+    highest, total = max(values), 0.0  # with the highest taken out, nothing overflows
+    for action in range(len(values)):
+        total += _exp((values[action] - highest) / temperature)
+        lanes.cumulative[action, lane] = total
 
 
 @inline
-def choose_by_softmax(
-    values: np.ndarray, best: int, gap: float, how: Exploration, lanes: Lanes, lane: int
-) -> int:
-    """Draw an action by exp(value / temperature) in training, and take a best one in tests."""
-    if not lanes.training[lane]:
-        return best if gap > 0 else any_as_good(values, best, lanes.stream, lane)
-    highest, total = max(values), 0.0  # with the highest taken out, nothing overflows
-    for action in range(len(values)):
-        total += _exp((values[action] - highest) / how.temperature)
-        lanes.cumulative[action, lane] = total
-    draw, chosen = uniform(lanes.stream, lane) * total, 0
-    for action in range(len(values) - 1):
+def _draw_by_weight(actions: int, lanes: Lanes, lane: int) -> int:
+    draw, chosen = uniform(lanes.stream, lane) * lanes.cumulative[actions - 1, lane], 0
+    for action in range(actions - 1):
         chosen += draw >= lanes.cumulative[action, lane]
     return chosen
 

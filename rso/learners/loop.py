@@ -64,6 +64,7 @@ def loop_fields(seeds: Sequence[int], dimensions: int, alpha: float) -> Fields:
         "first_progress": Field("The share of the training budget that was spent before it"),
         "step_progress": Field("The share that each step spends, under a budget in steps"),
         "reward_sum": Field("Its return so far"),
+        "gap": Field("How far the best action leads in its last state. The agent's `act` sets it."),
         "gap_sum": Field("The action gaps of its states so far, added up"),
         "bias": Field("Its first state's value, less its discounted rewards so far"),
         "reward_weight": Field("γ to the power of its steps"),
@@ -158,6 +159,7 @@ def _count_step(timetable: Timetable, lanes: Lanes) -> int:
         reward, weight, ending = lanes.reward[lane], lanes.reward_weight[lane], lanes.ending[lane]
         lanes.steps[lane] += 1
         lanes.reward_sum[lane] += reward
+        lanes.gap_sum[lane] += lanes.gap[lane]
         lanes.bias[lane] -= weight * reward
         lanes.reward_weight[lane] = weight * timetable.gamma if weight > _NEGLIGIBLE else 0.0
         is_late = (lanes.steps[lane] == lanes.time_limit[lane]) & (ending == RUNNING)

@@ -148,7 +148,7 @@ def act(policy: Policy, lanes: Lanes) -> None:
     for lane in each(lanes):
         features, chances = policy.features[lane], policy.chances[lane]
         softmax(policy.theta[lane, lanes.cell[lane]], features, chances)
-        lanes.gap_sum[lane] += best_and_gap(chances)[1]
+        lanes.gap[lane] = best_and_gap(chances)[1]
         draw, action = uniform(lanes.stream, lane), 0
         for earlier in range(len(chances) - 1):
             draw -= chances[earlier]

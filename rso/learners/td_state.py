@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rso.compiled.kernels import inline
-from rso.compiled.lanes import Field, Fields, Lanes, each
+from rso.compiled.lanes import Lanes, each
 from rso.environments.world import TERMINATED
 from rso.learners import linear
 from rso.learners.estimates import Estimates
-from rso.learners.exploring import Exploration
+from rso.learners.exploring import Exploration, Policy
 from rso.learners.loop import felt_reward, progress
 from rso.learners.n_step import History
 from rso.operators.calling import Linked
@@ -51,20 +51,13 @@ class Variant(NamedTuple):
     """The choices that are made when compiling, so that a learner pays only for what it uses."""
 
     values_of: Callable[..., Any]
-    choose: Callable[..., int]
+    policy: Policy
     draw_beta: Callable[..., float]
     estimates: Estimates
     entries: Entries
     looks_ahead: bool  # the next action is chosen before the update, as in SARSA
     has_traces: bool
     waits: bool  # for n steps, before it updates one
-
-
-def td_fields() -> Fields:
-    return {
-        "best_action": Field("The first of the best actions in S", int),
-        "gap": Field("Its lead over the next best"),
-    }
 
 
 @inline

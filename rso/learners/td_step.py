@@ -14,7 +14,6 @@ import numpy as np
 from rso.compiled.kernels import inline
 from rso.compiled.lanes import Lanes, each
 from rso.learners import entries, linear, n_step, traces
-from rso.learners.exploring import best_and_gap
 from rso.learners.learner import StepFunctions
 from rso.learners.loop import note_td_error
 from rso.learners.td_state import TdState, Variant, describe_step, move_on
@@ -24,7 +23,7 @@ from rso.operators.calling import set_targets
 @cache
 def compile_step(variant: Variant) -> StepFunctions:
     """Compile the step for one variant. The branches of other variants are left out."""
-    values_of, choose, draw_beta = variant.values_of, variant.choose, variant.draw_beta
+    values_of, (rank, choose), draw_beta = variant.values_of, variant.policy, variant.draw_beta
     read_values, pick_estimate = variant.estimates
     looks_ahead, has_traces, waits = variant.looks_ahead, variant.has_traces, variant.waits
     is_table, counts_visits, has_memory = variant.entries
@@ -33,23 +32,19 @@ def compile_step(variant: Variant) -> StepFunctions:
     def act(td: TdState, lanes: Lanes) -> None:
         """Choose A, and draw the β for its update."""
         transition = lanes.transition
+        q, available = transition.q, transition.available
         for lane in each(lanes):
-            read_values(td.q, lanes.rows, transition.q, lanes, lane)
+            read_values(td.q, lanes.rows, q, lanes, lane)
+        rank(q, available, lanes.action, lanes)
+        choose(q, available, lanes.action, lanes, td.exploration, everywhere=not looks_ahead)
         for lane in each(lanes):
-            q = values_of(transition.q, lane, transition.available[lane])
-            lanes.best_action[lane], lanes.gap[lane] = best_and_gap(q)
-            lanes.gap_sum[lane] += lanes.gap[lane]
-        for lane in each(lanes):
-            q = values_of(transition.q, lane, transition.available[lane])
-            best, gap = lanes.best_action[lane], lanes.gap[lane]
-            if looks_ahead and lanes.steps[lane]:
-                lanes.action[lane] = transition.next_action[lane]
-            else:
-                lanes.action[lane] = choose(q, best, gap, td.exploration, lanes, lane)
             if lanes.training[lane]:
                 transition.beta[lane] = td.beta_scale * draw_beta(td.beta, lanes.stream, lane)
+            if looks_ahead and lanes.steps[lane]:
+                lanes.action[lane] = transition.next_action[lane]
             if has_traces and not looks_ahead:
-                traces.cut_after_worse_action(td.q, q, lanes, lane)
+                values = values_of(q, lane, available[lane])
+                traces.cut_after_worse_action(td.q, values, lanes, lane)
 
     @inline
     def learn(td: TdState, lanes: Lanes) -> None:
@@ -60,10 +55,10 @@ def compile_step(variant: Variant) -> StepFunctions:
         for lane in each(lanes):
             linear.follow_alias(td.q, lanes, lane)
             read_values(td.q, lanes.next_rows, transition.q_next, lanes, lane)
-            if looks_ahead:
-                q = values_of(transition.q_next, lane, lanes.available[lane])
-                best, gap = best_and_gap(q)
-                transition.next_action[lane] = choose(q, best, gap, td.exploration, lanes, lane)
+        if looks_ahead:
+            q_next, actions = transition.q_next, transition.next_action
+            rank(q_next, lanes.available, actions, lanes)
+            choose(q_next, lanes.available, actions, lanes, td.exploration, everywhere=True)
         describe_step(td, lanes)
         if waits:
             n_step.postpone(td.history, lanes)

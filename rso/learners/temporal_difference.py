@@ -15,7 +15,7 @@ from rso.learners import estimates, exploring, linear, n_step, traces
 from rso.learners.action_values import ValueLearner
 from rso.learners.grid import Grid
 from rso.learners.learner import Agent
-from rso.learners.td_state import RARELY_NAMED, Entries, TdState, Variant, td_fields
+from rso.learners.td_state import RARELY_NAMED, Entries, TdState, Variant
 from rso.learners.td_step import compile_step
 from rso.operators.draws import sampler
 from rso.operators.operator import Operator
@@ -113,7 +113,7 @@ class TemporalDifference(ValueLearner):
         weights = self._first_weights(seeds, layout, actions, entries)
         most_traces = min(layout.rows * actions, tilings * task.limit) if self.lambda_ else 0
         traced = np.zeros((len(seeds), most_traces), dtype=traces.ENTRY)
-        (choose, exploration), (draw_beta, beta) = self.policy(), sampler(operator.beta)
+        (policy, exploration), (draw_beta, beta) = self.policy(task), sampler(operator.beta)
         state = TdState(
             q=linear.LinearQ(weights, layout.grid, np.asarray(layout.aliases, np.uint32), traced),
             history=n_step.history_of(len(seeds), tilings, self.n_step, self.gamma),
@@ -133,7 +133,6 @@ class TemporalDifference(ValueLearner):
             first_reward=self.initial_q == "first_reward",
         )
         fields = {
-            **td_fields(),
             **linear.linear_fields(layout.offsets, self.estimate_count),
             **exploring.exploring_fields(actions, self.epsilon or 0.0),
             **traces.trace_fields(),
@@ -142,7 +141,7 @@ class TemporalDifference(ValueLearner):
         }
         variant = Variant(
             values_of=exploring.values_reader(task.loaded),
-            choose=choose,
+            policy=policy,
             draw_beta=draw_beta,
             estimates=self._estimates(task),
             entries=entries,

@@ -50,5 +50,5 @@ def cut(q: LinearQ, lanes: Lanes, lane: int) -> None:
 @inline
 def cut_after_worse_action(q: LinearQ, values: Any, lanes: Lanes, lane: int) -> None:
     """Cut them as Watkins does: what follows a worse action says nothing of the greedy policy."""
-    if values[lanes.action[lane]] < values[lanes.best_action[lane]]:
+    if values[lanes.action[lane]] < max(values):
         cut(q, lanes, lane)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rso.compiled.kernels import from_source, inline, inline_with_arrays, kernel, record_type
-from rso.compiled.lanes import Lanes, layout_of, local_copy, total
+from rso.compiled.lanes import Lanes, in_vectors, layout_of, local_copy, total
 from rso.compiled.linking import address_of, call_at
 from rso.compiled.plain import compiled
 from rso.operators import debugging
@@ -52,17 +52,20 @@ def link(operator: Operator, actions: int, width: int, as_tuples: bool) -> Linke
 
 @cache
 def _over_lanes(target: Target, read: Callable[[Lanes, int], Transition]) -> Any:
+    @inline
+    def set_target(transitions: Lanes, params: Any, lane: int) -> None:
+        transitions.target[lane] = target(read(transitions, lane), params)
+
     @kernel
     def set_due_targets(transitions: Lanes, params: Any) -> None:
         params = local_copy(params)  # or a few lanes would not run in vectors
         lanes, due = range(len(transitions.target)), total(transitions.is_due)
         if len(lanes) > 1 and due == len(lanes):  # the usual case, which runs in whole vectors
-            for lane in lanes:
-                transitions.target[lane] = target(read(transitions, lane), params)
+            in_vectors(set_target, transitions.target, (transitions, params))
         elif due:
             for lane in lanes:
                 if transitions.is_due[lane]:
-                    transitions.target[lane] = target(read(transitions, lane), params)
+                    set_target(transitions, params, lane)
 
     return set_due_targets
 
