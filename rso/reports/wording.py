@@ -16,8 +16,9 @@ UNITS = {"steps": " steps", "return": " in return", "score": ""}  # by `scored_b
 def number(value: float) -> str:
     if not np.isfinite(value):
         return "unknown" if np.isnan(value) else "unbounded"
-    plain = value == 0 or 1 <= abs(value) < 1e5
-    return format(value + 0.0, ".1f" if plain else ".2g").replace("-", "−")
+    is_plain = value == 0 or 1 <= abs(value) < 1e5
+    digits = ",.0f" if abs(value) >= 1e4 else ".1f"
+    return format(value + 0.0, digits if is_plain else ".2g").replace("-", "−")
 
 
 def interval(row: Row, name: str = "score", prefix: str = "", unit: str = "") -> str:

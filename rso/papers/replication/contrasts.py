@@ -25,14 +25,14 @@ class Term(NamedTuple):
 class Contrast:
     """It is taken seed by seed, and set against zero or against a published mean."""
 
-    criteria: tuple[Term, ...]
+    terms: tuple[Term, ...]
     published: float | None = None
 
     def __rmul__(self, factor: float) -> "Contrast":
-        return Contrast(tuple(term._replace(weight=factor * term.weight) for term in self.criteria))
+        return Contrast(tuple(term._replace(weight=factor * term.weight) for term in self.terms))
 
     def __sub__(self, other: "Contrast") -> "Contrast":
-        return Contrast(self.criteria + (-1 * other).criteria)
+        return Contrast(self.terms + (-1 * other).terms)
 
     def against(self, published: float) -> "Contrast":
         return replace(self, published=published)

@@ -40,24 +40,24 @@ def _sample(
     sum_of: Contrast, studies: Studies, paper: Published, looks: Sequence[int], margin: float
 ) -> Sample | None:
     """Measure a contrast, unless a setting is missing or is smaller than a published score's."""
-    criteria = []
-    for term in sum_of.criteria:
+    terms = []
+    for term in sum_of.terms:
         if not (study := studies.get(term.study)):
             return None
         folder = paper.folder(study, paper.defaults[0], operator=term.operator, **term.changes)
         if not folder or (sum_of.published and not paper.is_full_size(study, folder)):
             return None
-        criteria.append((term, study, folder))
-    reached = min(study.rows.at[folder, "trials"] for _, study, folder in criteria)
+        terms.append((term, study, folder))
+    reached = min(study.rows.at[folder, "trials"] for _, study, folder in terms)
     history = []
     for seeds in [look for look in looks if look <= reached] or [reached]:
-        runs = [(t.weight, study.runs(folder, t.measure, seeds)) for t, study, folder in criteria]
+        runs = [(t.weight, study.runs(folder, t.measure, seeds)) for t, study, folder in terms]
         if sum_of.published:
             trials = paper.defaults[0]["trials"]
             history.append(gain_over_published(runs[0][1], -sum_of.published, trials, margin))
         else:
             history.append(contrast(*runs, margin=margin))
-    return Sample(history, [folder for *_, folder in criteria])
+    return Sample(history, [folder for *_, folder in terms])
 
 
 def judged(
