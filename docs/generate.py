@@ -17,6 +17,8 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from rso.leaderboard.exhibits import of_standings
+from rso.leaderboard.standings import of_one
 from rso.papers.replication import answer
 from rso.reports.labels import symbol_of
 from rso.reports.pages.study_answer import of_all
@@ -40,12 +42,11 @@ QUESTIONS = [
     "planes",
     "reinforce",
 ]
-OPERATORS = ["advantage"]  # whose own boards the docs show
 FIGURES = {
     "figure1.png": "figure1.png",
     "ladders.png": "studies/ladders/gains.png",
     "best_agent.png": "studies/best_agent/effects.png",
-    **{f"{name}.png": f"leaderboard/{name}/board.png" for name in OPERATORS},
+    "leaderboard.png": "leaderboard.png",
     **{f"{name}.png": f"extended/{name}.png" for name in QUESTIONS},
 }
 
@@ -78,6 +79,12 @@ def measured(row: str, column: str) -> float:
     sys.exit(f"docs/performance.md has no row {row!r} with a column {column!r}")
 
 
+def about(text: str, subject: str) -> str:
+    """Pick the one sentence of a text that is about this subject."""
+    (found,) = (each for each in re.split(r"(?<=\.) (?=[A-Z])", text) if subject in each)
+    return found
+
+
 def markdown(exhibit: Mapping[str, Any]) -> str:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
@@ -95,9 +102,10 @@ def filled(text: str, only: str = "") -> str:
         keep_trailing_newline=True,
     )
     templates.globals.update(table=table, words=words, measured=measured)
-    templates.globals.update(replication=answer, questions=QUESTIONS, operators=OPERATORS)
-    templates.filters.update(interval=interval, number=number, markdown=markdown)
-    templates.filters.update(of_all=of_all, symbol_of=symbol_of)
+    templates.globals.update(replication=answer, questions=QUESTIONS)
+    templates.filters.update(interval=interval, number=number, markdown=markdown, about=about)
+    templates.filters.update(of_all=of_all, of_one=of_one, of_standings=of_standings)
+    templates.filters.update(symbol_of=symbol_of)
 
     def block(found: re.Match[str]) -> str:
         if only not in ("", found[2]):

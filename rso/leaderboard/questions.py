@@ -90,7 +90,7 @@ def noise(rsos: pd.DataFrame) -> Finding | None:
         "Does RSO's lead grow with noise, as its authors argue?",
         rows,
         gains,
-        ("its lead under noise", "its lead without noise"),
+        ("RSO's gain with noise", "its gain without noise"),
         "RSO's gain under noise less its gain without. Better means that it grew.",
     )
 

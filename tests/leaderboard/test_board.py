@@ -81,7 +81,7 @@ def built(gain, names=None, scale=1.0, draw=False):
             "Your operator mine beats Bellman by 1.*, on average over 6 contests. It takes "
             "place 1 of 3. .* Overall, all 3 operators beat Bellman, and none trails it.",
             "With tiles, RSO .random β. beats Bellman by .* With DQN, RSO .random β. beats",
-            "Yes. On average over 6 comparisons, its lead under noise beats its lead without",
+            "Yes. On average over 6 comparisons, RSO's gain with noise beats its gain without",
             "Yes. On average over 6 comparisons, a random β of the same mean beats β = 1 by",
         ),
         (
@@ -89,7 +89,7 @@ def built(gain, names=None, scale=1.0, draw=False):
             "Your operator mine trails Bellman by .* It takes place 3 of 3. After equal tuning, "
             "RSO .β = 1. comes first. It trails .* none of the 3 operators beats Bellman",
             "With tiles, RSO .random β. trails Bellman by .* With DQN, RSO .random β. trails",
-            "No. On average over 6 comparisons, its lead under noise trails its lead without",
+            "No. On average over 6 comparisons, RSO's gain with noise trails its gain without",
             "No. On average over 6 comparisons, a random β of the same mean trails β = 1 by",
         ),
     ],
