@@ -20,7 +20,7 @@ from rso.errors import RsoError
 from rso.learners.trials import Result
 from rso.storage import trial_file
 from rso.storage.edits import pieces_of
-from rso.storage.measures import Episodes, Measured, measure
+from rso.storage.measures import Measured, measure
 from rso.storage.short_rows import measured_in, short_rows
 from rso.storage.trial import Trial, makers_of
 from rso.storage.trial_file import TRIALS, Record, is_short, record_of, staged, table_path
@@ -88,7 +88,7 @@ def read_measures(trial: Trial, scored_by: str) -> tuple[Measured, Record]:
     rows, record = read(trial)
     if trial.is_short:
         return measured_in(as_short(rows, record), scored_by), record
-    episodes, trained = _columns_in(rows)
+    episodes, trained = trial_file.numbers_in(rows)
     return measure(episodes, trained, scored_by, _is_in_steps(record["setting"])), record
 
 
@@ -96,7 +96,7 @@ def as_short(rows: bytes, record: Record) -> bytes:
     """Give the rows of a trial's short file, from either kind of file."""
     if is_short(record):
         return rows
-    return short_rows(*_columns_in(rows), _is_in_steps(record["setting"]))
+    return short_rows(*trial_file.numbers_in(rows), _is_in_steps(record["setting"]))
 
 
 def rows_for(trial: Trial, result: Result) -> bytes:
@@ -105,11 +105,6 @@ def rows_for(trial: Trial, result: Result) -> bytes:
         return trial_file.rows_of(result.episodes, result.trained)
     episodes = trial_file.as_stored(result.episodes, result.trained)
     return short_rows(episodes, result.trained, _is_in_steps(trial.setting.identity))
-
-
-def _columns_in(rows: bytes) -> tuple[Episodes, int]:
-    table, trained = trial_file.numbers_in(rows)
-    return dict(zip(table, table.to_numpy().T.copy(), strict=True)), trained
 
 
 def _is_in_steps(setting: Mapping[str, object]) -> bool:

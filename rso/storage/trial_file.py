@@ -26,6 +26,7 @@ HEADER = "phase,episode,steps,return,truncated,gap,provenance\n"
 
 Record = dict[str, Any]
 
+_NUMBERS = HEADER.split(",")[2:-1]
 _FORMAT_1_DEFAULTS: Record = {
     "diverged": False,
     "value_bias": None,
@@ -69,7 +70,7 @@ def _template(train: int, test: int) -> str:
 
 def as_stored(episodes: np.ndarray, trained: int) -> Episodes:
     """Give the columns as a full file would give them back. Only tests' gaps are ever measured."""
-    columns = {name: episodes[name].astype(float) for name in HEADER.split(",")[2:-1]}
+    columns = {name: episodes[name].astype(float) for name in _NUMBERS}
     gaps = columns["gap"][trained:]
     gaps[:] = ("%.4g " * len(gaps) % tuple(gaps.tolist())).split()
     return columns
@@ -187,10 +188,10 @@ def episodes_in(rows: bytes) -> pd.DataFrame:
     return pd.read_csv(io.BytesIO(rows), usecols=range(6), dtype={"return": float, "gap": float})
 
 
-def numbers_in(rows: bytes) -> tuple[pd.DataFrame, int]:
+def numbers_in(rows: bytes) -> tuple[Episodes, int]:
     """Parse a full file's numbers alone, which is faster, and count the training episodes."""
     if not rows.startswith(HEADER.encode()):
         raise RsoError("this needs every episode of its trials, so remove `keep_episodes: false`")
     # Unlike pandas by default, NumPy reads back the very numbers that were written.
     numbers = np.loadtxt(io.BytesIO(rows), delimiter=",", skiprows=1, usecols=range(2, 6), ndmin=2)
-    return pd.DataFrame(numbers, columns=HEADER.split(",")[2:-1]), rows.count(b"\ntrain,")
+    return dict(zip(_NUMBERS, numbers.T.copy(), strict=True)), rows.count(b"\ntrain,")

@@ -92,7 +92,7 @@ def answer(compared: pd.DataFrame, scale: float) -> str:
 def _training(trials: list[Trial]) -> Iterator[pd.DataFrame]:
     for trial in trials:
         episodes, trained = numbers_in(store.read(trial)[0])
-        yield episodes[:trained]
+        yield pd.DataFrame(episodes)[:trained]
 
 
 def _row(row: Mapping[str, Any]) -> list[str]:
