@@ -14,6 +14,8 @@ AVX2 = {
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
 }
 
+ONE_OPERATOR_EACH = [f"results/leaderboard/{id}.html" for id in ("advantage", "clipped_advantage")]
+
 peer = cache(lambda: kernels.peer("gymnax_jax"))
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
@@ -22,8 +24,9 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "tiles": kernels.tiles,
     "paper": lambda: workflow.paper(peer()),
     "python": workflow.python_environment,
-    "extended": lambda: workflow.target("all", "extended"),
-    "leaderboard": lambda: workflow.target("leaderboard", "best_agent"),
+    "extended": lambda: workflow.target("all", "extended", "best_agent"),
+    "ladders": lambda: workflow.target("ladders"),
+    "leaderboard": lambda: workflow.target(*ONE_OPERATOR_EACH, "leaderboard"),
     "search": workflow.search,
     "scale": workflow.scale,
     "waits": waits.waits,

@@ -146,11 +146,11 @@ def target(*names: str) -> Iterator[str]:
     yield from HEADER
     with TemporaryDirectory() as folder:
         for name in names:
-            usage = snakemake(folder, name, "--cores=8")
-            files = [path for path in Path(folder, "results").rglob("*") if path.is_file()]
+            usage = snakemake(folder, name, "--cores=2")
+            files = list(Path(folder).rglob("*"))
             trials = sum(path.match("seed*.csv") for path in files)
-            size = sum(path.stat().st_size for path in files) / 1e9
-            yield usage.row(f"`{name}`", f"{trials:,} trials and {size:.1f} GB so far")
+            size = sum(path.stat().st_blocks * 512 for path in files) / 2**20
+            yield usage.row(f"`{name}`", f"{trials:,} trials and {size:,.0f} MB so far")
 
 
 def search() -> Iterator[str]:

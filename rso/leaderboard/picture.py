@@ -77,7 +77,7 @@ def _text(cell: Any) -> str:
     if cell.outcome == BASELINE:
         return _short(cell.score, "")
     if cell.outcome == UNDECIDED:
-        return f"<{_short(cell.ci_high, '')}" if math.isfinite(cell.ci_high) else "?"
+        return f"≤{_short(cell.ci_high, '')}" if math.isfinite(cell.ci_high) else "?"
     return _short(cell.gain, "+")
 
 

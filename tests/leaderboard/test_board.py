@@ -135,10 +135,11 @@ def test_what_is_undecided_is_not_called_no():
         )
         return swing * (keys["operator"] == "rso_stochastic")
 
-    random = built(gain)[1][3]
+    answer, (*_, random) = built(gain)
+    assert answer.endswith("Overall, no operator is shown to beat Bellman, or to trail it.")
     rows = board.read("board.csv").query("verdict == 'undecided'")
     cells = [picture._text(row) for row in rows.assign(outcome="undecided").itertuples()]
-    assert cells == [f"<{high:.0f}" for high in rows["ci_high"]] and len(cells) == 5
+    assert cells == [f"≤{high:.0f}" for high in rows["ci_high"]] and len(cells) == 5
     assert random.startswith("Not shown.") and "it may gain up to" in random
     assert random.endswith("1 is worse and 5 are undecided.")
 

@@ -55,6 +55,8 @@ def of_verdicts(verdicts: pd.DataFrame, overall: pd.DataFrame) -> list[str]:
 
 def how_many_win(overall: pd.DataFrame, noun: str) -> str:
     wins, losses = ((overall["verdict"] == verdict).sum() for verdict in (BETTER, WORSE))
+    if not wins + losses:
+        return f"Overall, no {noun} is shown to beat {baseline_name(overall)}, or to trail it."
     return (
         f"Overall, {some_of(wins, len(overall), noun)} {'beats' if wins < 2 else 'beat'} "
         f"{baseline_name(overall)}, and {losses or 'none'} "
