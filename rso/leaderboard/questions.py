@@ -98,7 +98,7 @@ def noise(rsos: pd.DataFrame) -> Finding | None:
 def randomness(board: pd.DataFrame) -> Finding | None:
     rows = _beside(board, board["operator"] == RANDOM, board["operator"] == CONSTANT)
     return _finding(
-        "Does a random β beat a constant one?",
+        "Does a random β beat a constant one, once both are tuned?",
         rows,
         _gains(rows),
         ("a random β of the same mean", "β = 1"),
