@@ -165,7 +165,7 @@ def search() -> Iterator[str]:
     with _released() as old:
         before = run(old)
     yield before.row("Release 2.0")
-    run(ROOT, alpha=0.5, epsilon=[0.1, 0.2], train_episodes=1000)  # which compiles the same loops
+    run(ROOT)  # which compiles. A smaller search would miss some widths of lanes.
     for name, keys in {
         "Today": {},
         "With `keep_episodes: false`": {"keep_episodes": False},
