@@ -70,10 +70,6 @@ def policy_of(values_of: Callable[..., Any], by_softmax: bool) -> Policy:
 
     @inline
     def choose(q: Any, counts: Any, actions: Any, lanes: Lanes, how: Any, everywhere: bool) -> None:
-        if by_softmax:
-            for lane in each(lanes):
-                _add_up_weights(values_of(q, lane, counts[lane]), how.temperature, lanes, lane)
-
         # The CPU cannot predict who explores. So those lanes are listed, without a branch.
         listed = 0
         for lane in each(lanes):
@@ -84,6 +80,10 @@ def policy_of(values_of: Callable[..., Any], by_softmax: bool) -> Policy:
             )
             lanes.drawing[np.uint64(listed)] = lane
             listed += (explores != 0) | (not lanes.gap[lane] > 0)
+
+        if by_softmax and listed:  # for all lanes, so that it runs in vectors
+            for lane in each(lanes):
+                _add_up_weights(values_of(q, lane, counts[lane]), how.temperature, lanes, lane)
 
         for place in range(listed):
             lane = lanes.drawing[place]
