@@ -147,10 +147,16 @@ def target(*names: str) -> Iterator[str]:
     with TemporaryDirectory() as folder:
         for name in names:
             usage = snakemake(folder, name, "--cores=2")
-            files = list(Path(folder).rglob("*"))
-            trials = sum(path.match("seed*.csv") for path in files)
-            size = sum(path.stat().st_blocks * 512 for path in files) / 2**20
-            yield usage.row(f"`{name}`", f"{trials:,} trials and {size:,.0f} MB so far")
+            trials, _, size = _stored_in(folder)
+            yield usage.row(f"`{name}`", f"{trials:,} trials and {size / 2**20:,.0f} MB so far")
+
+
+def _stored_in(folder: str) -> tuple[int, int, int]:
+    """Count a folder's trial files, its other files, and the bytes that it takes on disk."""
+    paths = list(Path(folder).rglob("*"))
+    trials = sum(path.match("seed*.csv") for path in paths)
+    others = sum(path.is_file() for path in paths) - trials
+    return trials, others, sum(path.stat().st_blocks * 512 for path in paths)
 
 
 def search() -> Iterator[str]:
@@ -181,10 +187,8 @@ def scale() -> Iterator[str]:
         arguments = _configured(folder, LARGEST)
         yield snakemake(folder, *arguments, "--dry-run").row("A dry run")
         usage = snakemake(folder, *arguments)
-        sizes = {path: path.stat().st_blocks * 512 for path in Path(folder).rglob("*")}
-        trials = sum(path.match("seed*.csv") for path in sizes)
-        others = sum(path.is_file() for path in sizes) - trials
-        found = f"{trials:,} trials and {others} other files, in {sum(sizes.values()) / 1e6:.0f} MB"
+        trials, others, size = _stored_in(folder)
+        found = f"{trials:,} trials and {others} other files, in {size / 1e6:.0f} MB"
         yield usage.row("The whole run", found)
         yield snakemake(folder, *arguments).row("Nothing to do")
 
