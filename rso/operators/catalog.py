@@ -46,6 +46,7 @@ BUILT_IN = {
     "mellowmax": BuiltIn(rules.mellowmax, positive=("omega",)),
     "sarsa": BuiltIn(rules.sarsa),
     "expected_sarsa": BuiltIn(rules.expected_sarsa, assumes={"exploration": "uniform"}),
+    "placebo": BuiltIn(rules.placebo),
 }
 
 # The papers' reports rely on these. A user's definition of any other name takes its place.
@@ -53,7 +54,8 @@ RESERVED = {"bellman", "consistent", "rso", "rso_stochastic", "rso_deterministic
 
 PARAM = "params."  # begins the name of an axis that is a parameter
 ALL = "all"  # in place of an operator's name
-DISTINCT = [name for name in BUILT_IN if name != "rso"]  # which is `rso_stochastic` again
+# `rso` is `rso_stochastic` again, and `placebo` is `bellman`.
+DISTINCT = [name for name in BUILT_IN if name not in ("rso", "placebo")]
 
 
 class Definition(Section):

@@ -15,6 +15,11 @@ def bellman(reward: float, discount: float, q_next: Values) -> float:
     return reward + discount * max(q_next)
 
 
+def placebo(reward: float, discount: float, q_next: Values, inert: float = 0.5) -> float:
+    """Bellman's target, with a parameter that does nothing. Tuning it shows what luck does."""
+    return bellman(reward, discount, q_next)
+
+
 def consistent(
     reward: float, discount: float, q_next: Values, q: Values, action: int, same_state: bool
 ) -> float:

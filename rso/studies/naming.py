@@ -20,6 +20,7 @@ NAMES = {
     "mellowmax": "Mellowmax",
     "sarsa": "SARSA",
     "expected_sarsa": "Expected SARSA",
+    "placebo": "Placebo",
     "q_learning": "a table",
     "tile_coding": "tiles",
     "dqn": "DQN",

@@ -178,6 +178,7 @@ USUAL: dict[str, dict[str, Interval]] = {
     "clipped_advantage": {"beta": _GAP_WEIGHT, "params.ratio": Interval(0, 1)},
     "munchausen": {"params.tau": Interval(0.001, 10, "log"), "params.scale": _GAP_WEIGHT},
     "mellowmax": {"params.omega": Interval(0.1, 1000, "log")},
+    "placebo": {"params.inert": Interval(0, 1)},
 }
 
 
