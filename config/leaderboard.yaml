@@ -40,19 +40,13 @@ studies:
     test_episodes: 20
 
   # How few steps can tiles reach on MountainCar, within the paper's 10,000 episodes?
-  best_agent_search:
+  best_agent:
     learner: tile_coding
     operator: all
-    operators:  # an operator of the same name at the top level replaces these
-      munchausen: {target: munchausen, params: {tau: [0.003, 0.03, 0.3]}}
-      mellowmax: {target: mellowmax, params: {omega: [3, 30, 300]}}
     tilings: 16
     tiles: 16
     gamma: 1
-    alpha: [0.25, 0.5, 1]
-    epsilon: [0.1, 0.3, 0.5]
-    variants: [{alpha_decay: 0.9997}, {alpha_schedule: linear}]
-    search: 18
-    keep_episodes: false
-    seeds: 4
-  best_agent: {best_of: best_agent_search, seeds: 40}
+    alpha_decay: 0.9997
+    tune: 64
+    searches: 4
+    seeds: 40

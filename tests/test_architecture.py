@@ -75,23 +75,19 @@ def test_nothing_slow_is_loaded_before_it_is_needed(module, slow):
     assert slow.isdisjoint(loaded)
 
 
-def test_every_function_that_a_rule_names_exists_and_takes_the_rules_outputs():
-    rules = [
-        rule
-        for path in (ROOT / "workflow/rules").glob("*.smk")
-        for rule in re.split(r"\n(?= *rule[ :]|checkpoint )", path.read_text())
-    ]
-    steps = [path.read_text() for path in (ROOT / "rso").rglob("config.py")]
-    named = [
-        (name, text) for text in rules + steps for name in re.findall(r'"(rso[\w.]+:\w+)"', text)
-    ]
-    assert len(named) > 10
-    for name, text in named:
-        arguments = inspect.signature(resolve_name(name)).parameters
-        takes_any = any(each.kind == each.VAR_KEYWORD for each in arguments.values())
-        section = re.search(r"\n    output:\n((?: {8}.*\n)*)", text)
-        outputs = set(re.findall(r"^ {8}(\w+)=", section[1] if section else "", re.MULTILINE))
-        assert takes_any or outputs <= arguments.keys(), name
+def test_every_function_that_is_named_in_text_exists():
+    files = [*(ROOT / "workflow/rules").glob("*.smk"), *(ROOT / "rso").rglob("*.py")]
+    named = {name for path in files for name in re.findall(r'"(rso[\w.]+:\w+)"', path.read_text())}
+    assert len(named) > 10 and all(callable(resolve_name(name)) for name in named)
+
+
+def test_a_job_of_the_analysis_gets_nothing_but_the_call_in_its_params():
+    rules = "".join(path.read_text() for path in (ROOT / "workflow/rules").glob("*.smk"))
+    jobs = re.findall(r"run:\s+(analyse\(.*)", rules)
+    assert len(jobs) == rules.count("analyse(") > 0
+    for job in jobs:
+        usual = "analyse(params.call.function, log, **RUN.arguments_of(params.call))"
+        assert job.replace(" output,", "") == usual
 
 
 def test_every_output_names_a_function_that_takes_what_it_lists():

@@ -1,6 +1,7 @@
 """leaderboard.csv and standings.csv. A contest is a learner on a task."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -18,37 +19,26 @@ OUTCOMES = (*VERDICTS, DIVERGED)
 NOISES = ("reward_noise", "sticky_actions", "observation_noise")
 
 _CHECKED = ["preserves_values", "optimal_policies", "problems"]
-_COLUMNS = ["operator", "learner", "environment", "noise", "verdict", *CHANCE_COLUMNS]
-_COLUMNS += ["difference", "ci_low", "ci_high", "margin", "score", "score_ci_low", "score_ci_high"]
-_COLUMNS += [
-    "better",
-    "rank",
-    "seeds",
-    "searches",
-    "tuned",
-    "win_share",
-    "at_edge",
-    "sensitivity",
-    "gap",
+_COLUMNS = [
+    *("operator", "learner", "environment", "noise", "verdict", *CHANCE_COLUMNS),
+    *("difference", "ci_low", "ci_high", "margin", "score", "score_ci_low", "score_ci_high"),
+    *("better", "rank", "seeds", "searches", "tuned", "win_share", "at_edge", "sensitivity"),
+    *("gap", "value_bias", "diverged", "settings", "diverged_settings", *_CHECKED, "versus"),
+    *("method", "learner_name", "task_name", "scored_by", "contest", "study", "folder"),
 ]
-_COLUMNS += ["value_bias", "diverged", "settings", "diverged_settings", *_CHECKED, "versus"]
-_COLUMNS += ["method", "learner_name", "task_name", "scored_by", "contest", "study", "folder"]
 _COUNTS = ["rank", "seeds", "diverged", "settings", "diverged_settings", *_CHECKED[1:]]
 
 
-def write_checks(operators: Mapping[str, Operator], table: str) -> None:
-    """Run the exact check of `rso check` on each form of an operator that the board tries."""
+def write_checks(operators: Iterable[Operator], table: str) -> None:
+    """Run the exact check of `rso check` on each form of an operator."""
     rows = []
-    for variation, operator in operators.items():
-        rows.append({"variation": variation, "operator": operator.operator})
+    for operator in operators:
+        rows.append({"operator": operator.operator, "form": json.dumps(operator.identity())})
         if not exact.why_it_cannot_be_checked(operator):
             found = exact.vet_and_check(operator)
-            results = (
-                found["preserves_values"].all(),
-                *found[["optimal_policies", "instances"]].sum(),
-            )
-            rows[-1] |= zip(_CHECKED, results, strict=True)
-    pd.DataFrame(rows, columns=["variation", "operator", *_CHECKED]).to_csv(table, index=False)
+            counts = found[["optimal_policies", "instances"]].sum()
+            rows[-1] |= zip(_CHECKED, [found["preserves_values"].all(), *counts], strict=True)
+    pd.DataFrame(rows, columns=["operator", "form", *_CHECKED]).to_csv(table, index=False)
 
 
 def judge_board(
@@ -56,14 +46,10 @@ def judge_board(
 ) -> pd.DataFrame:
     """Give a `judged` row for each operator in each contest. An operator's contests are one family.
 
-    `checks` has the exact check and the operator of each setting, by its folder. A winner from a
-    range gets the worst of its operator's. A row's `outcome` is its verdict,
-    unless it has no score.
+    It has the worst of its operator's `checks`. Its `outcome` is its verdict, if it has a score.
     """
-    rows = pd.concat(_rows_of(study, names) for study in studies).join(checks[_CHECKED])
-    worst = checks.groupby("operator")[_CHECKED].min()
-    rows = rows.reset_index(drop=True)
-    rows[_CHECKED] = rows[_CHECKED].fillna(rows[["operator"]].join(worst, on="operator"))
+    rows = pd.concat((_rows_of(study, names) for study in studies), ignore_index=True)
+    rows = rows.join(checks.groupby("operator")[_CHECKED].min(), on="operator")
     groups = rows.groupby(["study", "learner", "noise"], sort=False).ngroup().to_numpy()
     rows = rows.iloc[groups.argsort(kind="stable")].reset_index(drop=True)
     is_baseline = rows["operator"] == rows["versus"]

@@ -22,6 +22,7 @@ from rso.reports.pages.wording import (
     WIN_CHANCE,
     counted,
     listing,
+    some_of,
     tally,
     unseen_failures,
     verdict_in_words,
@@ -43,8 +44,8 @@ _TERMS = {
     "Diverged": "counts the settings of the search, and the winners' runs, whose "
     "values exploded. Such a run loses every pair.",
     "The exact check": "above applies an operator to small problems whose solution is known, "
-    "without exploring. It shows the worst result among the operator's recommended parameters, "
-    "or the result at the middle of their ranges where tune searched them.",
+    "without exploring. It is done at the middle of the operator's ranges, and shows the worst "
+    "result if there is a list of values.",
 }
 
 
@@ -59,16 +60,15 @@ class Findings:
 def write(
     files: Sequence[StudyFiles],
     checks: Sequence[str],
-    variations: Mapping[str, str],
     background: Background,
     width: float,
-    operator: str | None = None,
+    only: str | None = None,
 ) -> None:
-    """Build the whole board, or one operator's. `variations` says which check is each folder's."""
-    studies, output = {each.name: each.read() for each in files}, output_of(operator)
-    by_variation = pd.concat(map(read_table, checks)).set_index("variation")
-    by_folder = by_variation.loc[list(variations.values())].set_axis(list(variations))
-    board = judge_board(list(studies.values()), by_folder, background.names)
+    """Build the whole board, or that of `only` one operator."""
+    studies, output = {each.name: each.read() for each in files}, output_of(only)
+    board = judge_board(
+        list(studies.values()), pd.concat(map(read_table, checks)), background.names
+    )
     *_, png, _, html = output.files
     build(
         output,
@@ -120,16 +120,23 @@ def _who_is_ahead(standings: pd.DataFrame, highlighted: Collection[str]) -> Iter
         return verdict_in_words(row.judgement, subject, row.versus_method)
 
     placed, is_own = standings["place"].count(), standings["operator"].isin(highlighted)
+    is_placebo = (standings["operator"] == "placebo") & ~is_own
     for row in standings[is_own].itertuples():
         whose = "" if row.operator in BUILT_IN else "your operator "
         has_place = placed > 1 and pd.notna(row.place)
         place = f" It takes place {row.place} of {placed}." if has_place else ""
         yield verdict(row, whose + row.method) + place
-    if len(standings) > 1 or not is_own.all():
-        first = next(standings.itertuples())
+    if len(real := standings[~is_placebo]) > 1 or not (is_own | is_placebo).all():
+        first = next(real.itertuples())
         yield f"After equal tuning, {first.method} comes first. {verdict(first, 'it')}"
-    if len(standings) > 1:
-        yield how_many_win(standings, "operator", standings["versus_method"].iloc[0])
+    if len(real) > 1:
+        yield how_many_win(real, "operator", real["versus_method"].iloc[0])
+    for row in standings[is_placebo].itertuples():
+        yield (
+            "The placebo is Bellman's operator with a parameter that does nothing, so its row "
+            f"shows what luck does. It is called better or worse in "
+            f"{some_of(row.better + row.worse, row.contests, 'contest')}. {verdict(row, 'it')}"
+        )
 
 
 def _blocks(
@@ -180,7 +187,7 @@ def _method(board: pd.DataFrame, studies: Mapping[str, Analysis]) -> Iterator[Bl
     )
     if (board.groupby("contest")["settings"].nunique() > 1).any():
         yield Text(
-            "That favours those that tried more. The key search gives all the same number.",
+            "That favours those that tried more. The key tune gives all the same number.",
             "The operators did not all try equally many settings.",
         )
     yield tables.of_budgets(board, studies)

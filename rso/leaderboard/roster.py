@@ -1,6 +1,6 @@
 """Which studies and operators are on the leaderboard, or on the board of a single operator."""
 
-import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,11 +55,6 @@ def _baseline(study: Study) -> str:
     return (study.versus or [""])[0]
 
 
-def variation(operator: Operator) -> str:
-    """Identify an operator by its function, β and parameters."""
-    return json.dumps(operator.identity(), sort_keys=True)
-
-
 @dataclass
 class Roster:
     """What the config puts on a board."""
@@ -72,61 +67,45 @@ class Roster:
         return _baseline(self.plan.config.studies[studies_in(self.plan.config)[0]])
 
     @cached_property
-    def searches(self) -> dict[str, str]:
-        """Each study on the board, with the search that it goes back to."""
+    def studies(self) -> list[str]:
         studies = studies_in(self.plan.config)
-        if self.only:
-            self._refuse_unknown(self.only)
-            studies = [
-                self.plan.narrowed_to(study, self.only)
-                for study in studies
-                if any(
-                    each.keys.get("operator") == self.only for each in self.plan.candidates(study)
-                )
-            ]
-        return {study: self.plan.config.ancestry(study)[-1] for study in studies}
+        if not self.only:
+            return studies
+        if self.only == self.versus:
+            raise RsoError(f"{self.only} is the leaderboard's baseline; name another operator")
+        Roster(self.plan).forms_of(self.only)
+        with_it = (each for each in studies if self.only in self._operators_in([each]))
+        return [self.plan.narrowed_to(study, self.only) for study in with_it]
 
-    def _refuse_unknown(self, operator: str) -> None:
-        if operator == self.versus:
-            raise RsoError(f"{operator} is the leaderboard's baseline; name another operator")
-        if operator not in (known := Roster(self.plan).operators):
+    @property
+    def operators(self) -> list[str]:
+        return list(self._operators_in(self.studies))
+
+    def forms_of(self, name: str) -> dict[str, Operator]:
+        """Return an operator at each value of a grid, or at the middle of its ranges.
+
+        A form's key holds all that its exact check follows from.
+        """
+        if name not in (known := self._operators_in(self.studies)):
             raise RsoError(
-                f"the operator {operator!r} is not on the leaderboard (is --configfile missing?); "
-                + suggestion(operator, known)
+                f"the operator {name!r} is not on the leaderboard (is --configfile missing?); "
+                + suggestion(name, known)
             )
+        return {f"{each.identity()} {each.code.fingerprint}": each for each in known[name]}
 
-    @property
-    def operators(self) -> dict[str, dict[str, Operator]]:
-        """By name, and then by `variation`: every form of an operator that the board tries."""
-        found: dict[str, dict[str, Operator]] = {}
-        for operator in self._by_folder.values():
-            found.setdefault(str(operator.operator), {})[variation(operator)] = operator
+    def _operators_in(self, studies: Sequence[str]) -> dict[str, list[Operator]]:
+        found = defaultdict(list)
+        for setting in (setting for study in studies for setting in self.plan.candidates(study)):
+            if setting.operator:
+                found[str(setting.operator.operator)].append(setting.operator)
         return found
-
-    @property
-    def variations(self) -> dict[str, str]:
-        """By the folder of each setting that can be on the board."""
-        return {folder: variation(operator) for folder, operator in self._by_folder.items()}
-
-    @property
-    def _by_folder(self) -> dict[str, Operator]:
-        # Of a range, the points are its two ends.
-        settings = (point.setting for study in self.searches for point in self.plan.points(study))
-        return {each.folder: each.operator for each in settings if each.operator}
-
-    def fingerprints(self, operator: str) -> dict[str, str]:
-        """Give all that an operator's exact check follows from."""
-        if operator != self.versus:
-            self._refuse_unknown(operator)
-        return {key: each.code.fingerprint for key, each in self.operators[operator].items()}
 
     @property
     def background(self) -> Background:
         config = self.plan.config
         left_out: dict[tuple[str, str], str] = {}
-        for search in Roster(self.plan).searches.values():
-            self.plan.candidates(search)
-            left_out |= self.plan.expansion.left_out.get(search, {})
+        for study in studies_in(config):
+            left_out |= self.plan.expansion.left_out.get(config.ancestry(study)[-1], {})
         left_out = {key: why for key, why in left_out.items() if self.only in (None, key[0])}
         return Background(
             [self.only] if self.only else list(config.operators), left_out, config.names

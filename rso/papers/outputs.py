@@ -4,7 +4,7 @@ Files lie below results/, except those in config/. To add a question to `extende
 function that gives an `Answer`, and list it in `QUESTIONS`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -117,11 +117,7 @@ PAPER_OUTPUTS = {
 
 
 def build_for_paper(
-    output: Output,
-    studies: Sequence[StudyFiles],
-    paths: Sequence[str],
-    width: float,
-    takes: Mapping[str, Any],
+    output: Output, studies: Sequence[StudyFiles], paths: Sequence[str], width: float, **takes: Any
 ) -> None:
     """Build an output. `paths` says where each file that it needs lies."""
     files = dict(zip(output.needs, paths, strict=True))

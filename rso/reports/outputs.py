@@ -4,7 +4,7 @@ To add an output, write a function that takes an `Analysis`, and list it in `STU
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from pkgutil import resolve_name
@@ -83,9 +83,7 @@ def build(output: Output, folder: Path, scale: float, width: float, **arguments:
             save(value, folder / file, scale)
 
 
-def build_for_study(
-    output: Output, files: StudyFiles, width: float, takes: Mapping[str, Any]
-) -> None:
+def build_for_study(output: Output, files: StudyFiles, width: float, **takes: Any) -> None:
     study = files.read()
     build(output, Path(files.directory), study.scores.scale, width, study=study, **takes)
 

@@ -30,6 +30,7 @@ from rso.keys import (
 from rso.learners.budget import Budget
 from rso.learners.catalog import DEFAULT, LEARNERS
 from rso.operators.catalog import ALL, BUILT_IN, DISTINCT, RESERVED
+from rso.statistics.selection import Stage
 from rso.studies.grid import KEYS, Grid
 from rso.studies.methods import Method, MethodOrTarget
 from rso.studies.naming import clash, plain_name
@@ -331,6 +332,12 @@ class Config(Section):
                 f"max_seeds = {study.max_seeds}: it starts with {seeds} seeds, and each round "
                 f"doubles them. Give at least {2 * seeds}, or fewer `seeds`."
             )
+
+    def stage(self, name: str) -> Stage:
+        """Describe how a follow-up picks from its parent."""
+        study = self.studies[name]
+        seeds = len(self.seeds_of(str(study.parent)))
+        return Stage(seeds, study.keep, study.chosen_by, study.one_setting)
 
     def seeds_of(self, name: str) -> list[int]:
         """List the seeds of the first look. A follow-up's come after all of its parent's."""

@@ -12,6 +12,9 @@ from rso.studies.reading import read_config
 
 # An entry with one of these keys is whole, and inherits nothing from its namesake.
 _WHOLE = {"operator", "learner", "target", "best_of", "closest_of"}
+# With their baselines. In configs for rso 3.0, each follows up a study that ends in `_search`.
+_ONCE_FOLLOW_UPS = {f"leaderboard_{each}": "bellman" for each in ("table", "tiles", "dqn")}
+_ONCE_FOLLOW_UPS |= {"best_agent": ""}
 
 
 class Layer(NamedTuple):
@@ -32,7 +35,8 @@ def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Conf
         for key, value in _in_words(layer.keys).items():
             base = merged.get(key) or {}
             if key in ("studies", "operators") and _are_mappings(base, value or {}):
-                value = base | _entries(key, base, value or {}, layer.folder)
+                entries = _migrated(value or {}, base) if key == "studies" else value or {}
+                value = base | _entries(key, base, entries, layer.folder)
             elif (
                 key not in ("names", "colours", "reference_scores")
                 and base
@@ -43,6 +47,22 @@ def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Conf
     if any("seeds" in _in_words(layer.keys) for layer in layers):
         _give_seeds_to_verdicts(merged)
     return validate(merged, model)
+
+
+def _migrated(studies: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+    """Apply changes to one of 3.0's searches to today's study. A whole grid is followed up."""
+    studies = dict(studies)
+    for name, versus in _ONCE_FOLLOW_UPS.items():
+        old, own = f"{name}_search", _in_words(studies.get(name) or {})
+        if old in base or not _are_mappings(search := _in_words(studies.get(old)), own):
+            continue
+        if _WHOLE.isdisjoint(search):
+            del studies[old]
+            studies[name] = {k: v for k, v in search.items() if k not in ("search", "seeds")} | own
+        else:
+            follow_up = {"best_of": old, "versus": versus or None}
+            studies[name] = follow_up if "tune" in own else follow_up | own
+    return studies
 
 
 def _give_seeds_to_verdicts(config: dict[str, Any]) -> None:

@@ -14,7 +14,6 @@ from rso.environments.task import Task
 from rso.errors import RsoError, suggestion
 from rso.learners.setting import Setting, folder_name
 from rso.operators.catalog import ALL
-from rso.statistics.selection import Stage
 from rso.storage.trial import Stored, Trial, code_of
 from rso.studies.config import MAX_SEARCHES, Config
 from rso.studies.contests import Contest, FollowUp, over_a_grid, over_ranges
@@ -53,6 +52,11 @@ class Work(NamedTuple):
     list: Callable[[], Sequence[Stored]]
     most: Mapping[Stored, float]  # examples, each with the number that it can stand for
     chance: float = 1.0  # the share of that to expect
+
+
+def directory_of(study: str, look: int | str | None = None) -> str:
+    """Name the folder of a study's outputs, or of those after one of its rounds."""
+    return f"results/studies/{study}" + (f"/looks/{look}" if look else "")
 
 
 @contextmanager
@@ -129,9 +133,9 @@ class Plan:
     def settings(self, study: str) -> list[Setting]:
         """List the settings of a study that is not tuned. A follow-up must have chosen them."""
         candidates = self.candidates(study)
-        if not self.config.studies[study].parent:
+        if not (choice := self._chosen_behind(study)):
             return candidates
-        chosen = {row["folder"] for row in _read(f"results/studies/{study}/chosen.csv")}
+        chosen = {row["folder"] for row in _read(choice)}
         points = (p for p in self.points(study) if p.parent and p.parent.setting.folder in chosen)
         with _about(study):
             self.expansion.check_size(study, len(settings := distinct(points)))
@@ -190,11 +194,12 @@ class Plan:
         return self._contests.setdefault(study, contests)
 
     def _follow_ups(self, study: str) -> list[FollowUp]:
-        config, follow_ups = self.config, []
-        for parent, child in pairwise(self.tuning_line(study)):
-            own = config.studies[child]
-            stage = Stage(len(config.seeds_of(parent)), own.keep, own.chosen_by, own.one_setting)
-            follow_ups.append(FollowUp(stage, self.offered(child), config.swept_budgets(parent)))
+        follow_ups = [
+            FollowUp(
+                self.config.stage(child), self.offered(child), self.config.swept_budgets(parent)
+            )
+            for parent, child in pairwise(self.tuning_line(study))
+        ]
         if (chosen := self._chosen_behind(study)) and Path(chosen).exists():
             kept = {setting.folder for setting in self.settings(self.tuning_line(study)[0])}
             points = [point for point in follow_ups[0].points if point.setting.folder in kept]
@@ -204,7 +209,7 @@ class Plan:
     def _chosen_behind(self, study: str) -> str | None:
         """Name the file with the settings that a study runs or searches, if some job picks them."""
         first = self.tuning_line(study)[0] if self.config.studies[study].is_tuned else study
-        return f"results/studies/{first}/chosen.csv" if self.config.studies[first].parent else None
+        return f"{directory_of(first)}/chosen.csv" if self.config.studies[first].parent else None
 
     # What a study runs
 
@@ -222,7 +227,7 @@ class Plan:
 
     def decisions_behind(self, study: str, look: int) -> list[str]:
         """Name the files that decide which trials a study has in a round, counted from 1."""
-        seeds = f"results/studies/{study}/looks/{look - 1}/next.csv" if look > 1 else None
+        seeds = f"{directory_of(study, look - 1)}/next.csv" if look > 1 else None
         return list(filter(None, [self._chosen_behind(study), seeds]))
 
     def work(self, study: str, look: int) -> list[Work]:
@@ -246,7 +251,7 @@ class Plan:
         of_searches: dict[Stored, float] = {}
         of_trials: Counter[Stored] = Counter()
         for contest in self.contests(study):
-            of_searches[self._search(study, contest, 0)] = searches - before
+            of_searches[Search.of(contest.tuner, 0, *own.budgets)] = searches - before
             of_trials[Trial.of(contest.example, 0, is_short)] += seeds - earlier
         return [
             Work(partial(self.searches, study, look), of_searches, chance),
@@ -254,15 +259,16 @@ class Plan:
         ]
 
     def searches(self, study: str, look: int) -> list[Search]:
-        searches = (self._searches(study, contest, look) for contest in self.contests(study))
-        return list(dict.fromkeys(search for each in searches for search in each))
+        by_contest = self._searches(study, look)
+        return list(dict.fromkeys(search for each in by_contest for search in each))
 
     def rows(self, study: str, look: int | None = None) -> list[Row]:
         """List the trials behind each row of the summary, after a round or at the end."""
         config, is_short = self.config, self.config.is_short(study)
         look = look or len(config.looks(study))
         if config.studies[study].is_tuned:
-            return [self._tuned_row(study, contest, look) for contest in self.contests(study)]
+            by_contest = zip(self.contests(study), self._searches(study, look), strict=True)
+            return [self._tuned_row(study, contest, searches) for contest, searches in by_contest]
         seeds, counts = config.possible_seeds(study), self._seeds_by_row(study, look)
         budgets, rows = config.swept_budgets(study), []
         for setting in self.settings(study):
@@ -276,18 +282,22 @@ class Plan:
         decided = _read(self.decisions_behind(study, look)[-1]) if look > 1 else []
         return {row["folder"]: int(row["seeds"]) for row in decided}
 
-    def _search(self, study: str, contest: Contest, index: int) -> Search:
-        return Search.of(contest.tuner, index, *self.config.studies[study].budgets)
+    def _first_searches(self, study: str, contest: Contest, count: int) -> list[Search]:
+        budgets = self.config.studies[study].budgets
+        return [Search.of(contest.tuner, index, *budgets) for index in range(count)]
 
-    def _searches(self, study: str, contest: Contest, look: int) -> list[Search]:
-        count, runs = self.config.searches(study)[0], self.config.runs_of_a_winner(study)
-        if look > 1:
-            folder = self._tuned_row(study, contest, 1).folder
-            count = self._seeds_by_row(study, look).get(folder, count * runs) // runs
-        return [self._search(study, contest, index) for index in range(count)]
+    def _searches(self, study: str, look: int) -> Iterator[list[Search]]:
+        """Yield each contest's searches, up to a round."""
+        first, runs = self.config.searches(study)[0], self.config.runs_of_a_winner(study)
+        seeds = self._seeds_by_row(study, look)
+        for contest in self.contests(study):
+            searches = self._first_searches(study, contest, first)
+            if seeds and (more := seeds.get(self._tuned_row(study, contest, searches).folder)):
+                searches = self._first_searches(study, contest, more // runs)
+            yield searches
 
-    def _tuned_row(self, study: str, contest: Contest, look: int) -> Row:
-        config, searches = self.config, self._searches(study, contest, look)
+    def _tuned_row(self, study: str, contest: Contest, searches: Sequence[Search]) -> Row:
+        config = self.config
         draws, winners = zip(*(search.winner(contest.budget) for search in searches), strict=True)
         trials = [
             Trial.of(self.setting_of(contest, winner), seed, config.is_short(study))

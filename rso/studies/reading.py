@@ -13,7 +13,7 @@ from rso.keys import as_word
 MAX_VALUES = 1_000_000  # once anchors are spelt out
 
 _COUNTS = {"train_episodes", "train_steps", "test_episodes", "max_steps", "seeds", "bins"}
-_NAMED = {"studies", "operators"}  # their keys are names
+_NAMED = {"studies", "operators", "params"}  # their keys are names
 _NAMES = {"best_of", "closest_of", "operator", "versus"}  # their values are
 _PASSED_ON = {"environment_kwargs", "reset_options"}  # these reach a user's code as typed
 _TAG = "tag:yaml.org,2002:"

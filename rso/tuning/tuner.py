@@ -17,6 +17,7 @@ from rso.statistics.estimates import DIRECTION
 from rso.statistics.selection import Stage, choose, on_one_scale
 from rso.tuning import optimiser
 from rso.tuning.drawing import Labels, draw
+from rso.tuning.ranges import Interval
 from rso.tuning.space import Candidate, Sampled, value_in
 from rso.usercode.fingerprint import digest
 
@@ -66,6 +67,11 @@ class Tuner(ABC):
     def axes(self) -> Sequence[str]:
         """The keys that it varies."""
 
+    @property
+    def ranges(self) -> dict[str, Interval]:
+        """Those of its axes that are ranges, and no lists."""
+        return {}
+
     @abstractmethod
     def rounds(self, search: int, budgets: Collection[int]) -> Rounds:
         """Yield each round's runs, take their measures, and return the winner at each budget."""
@@ -95,6 +101,11 @@ class RangeTuner(Tuner):
     @property
     def axes(self) -> Sequence[str]:
         return list(self.tasks[0].dimensions)
+
+    @property
+    def ranges(self) -> dict[str, Interval]:
+        dimensions = self.tasks[0].dimensions.items()
+        return {key: each for key, each in dimensions if isinstance(each, Interval)}
 
     @cached_property
     def examples(self) -> Sequence[Setting]:

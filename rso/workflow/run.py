@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rso.storage import lock, store
 from rso.storage.trial import Trial
@@ -41,12 +41,26 @@ class Options(NamedTuple):
     latency: float  # seconds
 
 
+@dataclass(frozen=True)
+class Call:
+    """All that a job of the analysis does. Its rule holds this in `params`, and adds nothing.
+
+    So whatever the job takes from the config is in its receipt, and no change can go unseen.
+    """
+
+    function: str  # as `module:name`
+    arguments: Mapping[str, Any]
+    inputs: Sequence[str] = field(repr=False)  # which count by their contents
+    trials_of: Sequence[str] = ()  # the studies whose rows it gets as `trials`
+    look: int | None = None  # the round of those rows, unless it is the last
+
+
 class Job(NamedTuple):
     """A job of one of our rules."""
 
     inputs: Sequence[str]
     outputs: Sequence[str]
-    params: Mapping[str, object]
+    params: Mapping[str, Any]
     wildcards: Mapping[str, str]
 
     @property
@@ -108,23 +122,25 @@ class Run:
     def data_file(self, name: str) -> str:
         return os.path.relpath(shipped(name, self.snakefile_folder))
 
-    def unfinished(self, study: str, look: int | str | None = None) -> list[str]:
+    def unfinished(self, study: str, look: int | None = None) -> list[str]:
         """List what must be built before a study has its trials of a round, or all of them."""
         self.plan.check(study)
-        last = len(self.config.looks(study))
-        return (
-            self.backlog.files_for(study, int(look or last)) if self.options.is_main_process else []
-        )
+        look = look or len(self.config.looks(study))
+        return self.backlog.files_for(study, look) if self.options.is_main_process else []
 
-    def finished(self, study: str, look: int | str | None = None) -> list[Row]:
-        """Give a study's trials of a round, or all of them, once their jobs have ended."""
-        rows = self.plan.rows(study, int(look or 0) or None)
+    def arguments_of(self, call: Call) -> Mapping[str, Any]:
+        """Complete a call's arguments, once the jobs of its trials have ended."""
+        if not (rows := self._rows(call)):
+            return call.arguments
         if self.options.on_cluster:
             jobs.wait_for([trial for row in rows for trial in row.trials], self.options.latency)
         for row in rows:
             if not row.searches:
                 store.tidy(row.trials)
-        return rows
+        return {**call.arguments, "trials": rows}
+
+    def _rows(self, call: Call) -> list[Row]:
+        return [row for study in call.trials_of for row in self.plan.rows(study, call.look)]
 
     def trial(self, folder: str, seed: str) -> Trial:
         """Give the trial that the job at a path computes."""
@@ -214,10 +230,9 @@ class Run:
             receipts.write(job.outputs, [*inputs, *self._made_from(job)])
 
     def _made_from(self, job: Job) -> list[str]:
-        """List what a job's outputs follow from, besides its inputs. `trials_of` names a study."""
+        """List what a job's outputs follow from, besides its inputs."""
         parts = [repr(job.params)]
-        study, look = job.params.get("trials_of"), int(job.wildcards.get("look", 0))
-        for row in self.plan.rows(str(study), look or None) if study else ():
+        for row in self._rows(job.params["call"]) if "call" in job.params else ():
             first, files = row.trials[0], [*row.searches, *row.trials]
             parts.append(json.dumps([row.setting.keys, row.folder, first.code, first.is_short]))
             parts.append(" ".join(map(self.backlog.digest, files)))

@@ -1,4 +1,4 @@
-"""What the rules of a study take from the config: their inputs, params and arguments."""
+"""What each rule of the analysis reads, and which function it calls with which arguments."""
 
 import os
 import shlex
@@ -14,20 +14,17 @@ from rso.papers import orchard
 from rso.papers.replication.published import Published
 from rso.papers.sutton_barto.measures import read_outside
 from rso.reports.analysis.appearance import appearances
-from rso.reports.analysis.searches import Ranges
 from rso.reports.analysis.study import Design, StudyFiles
 from rso.reports.analysis.summary import CURVES, Presentation, method_of
 from rso.reports.outputs import STUDY_OUTPUTS, Output
 from rso.reports.pages.supplement import Origin
 from rso.statistics.selection import Stage
 from rso.studies.config import Config, Step, Study
-from rso.studies.plan import Plan, Row
+from rso.studies.plan import Plan, directory_of
 from rso.studies.points import across_tasks, task_of
 from rso.studies.sources import imported_files, sources_of
-from rso.tuning.ranges import Interval
 from rso.tuning.search import Search
-from rso.tuning.tuner import RangeTuner
-from rso.workflow.run import Run
+from rso.workflow.run import Call, Run
 
 # Files that users edit. They are read at once, so that a fault stops the run before any job.
 _DATA_READERS = {
@@ -37,17 +34,13 @@ _DATA_READERS = {
 }
 
 
-def directory_of(study: str, look: int | str | None = None) -> str:
-    return f"results/studies/{study}" + (f"/looks/{look}" if look else "")
-
-
 def scores_in(directory: str) -> list[str]:
     return [f"{directory}/summary.csv", f"{directory}/scores.csv"]
 
 
 @dataclass
 class StudyRules:
-    """Each method takes a rule's wildcards. Nothing is read until a rule asks."""
+    """A method for each rule takes its wildcards, and returns the `Call` that its job makes."""
 
     run: Run
     configfiles: Sequence[Path]  # from the command line
@@ -61,86 +54,136 @@ class StudyRules:
     def config(self) -> Config:
         return self.run.config
 
+    # The rules
+
+    def summarise(self, study: str) -> Call:
+        own, inputs = self.study(study), self.run.unfinished(study)
+        tried = scores_in(self.tried(study)) if own.parent and not own.is_tuned else []
+        arguments = {"shown": self.presentation(study), "files": self.files(study)}
+        return Call("rso.reports.analysis.summary:write", arguments, [*inputs, *tried], [study])
+
+    def scores_so_far(self, study: str, look: str) -> Call:
+        inputs = self.run.unfinished(study, int(look))
+        # Without names and colours, so that a change to those does not reopen the rounds.
+        shown = Presentation(self.config.scale, self.config.swept_budgets(study))
+        arguments = {"shown": shown, "directory": directory_of(study, look)}
+        function = "rso.reports.analysis.summary:write_scores"
+        return Call(function, arguments, inputs, [study], int(look))
+
+    def look(self, study: str, look: str) -> Call:
+        step, seeds = self.study(study).next_round, self.config.looks(study)
+        if int(look) >= len(seeds):
+            raise RsoError(f"studies.{study} has no round after round {look}")
+        directory = directory_of(study, look)
+        design = self.design(study)._replace(reference_scores={})
+        files = StudyFiles(study, directory, directory, design)
+        return self._decision(step, files, seeds=seeds[int(look)])
+
+    def choose(self, study: str) -> Call:
+        if not ((own := self.study(study)).parent or own.tune):
+            raise RsoError(f"studies.{study} follows up no other study, so it chooses nothing")
+        source = study if own.is_tuned else str(own.parent)
+        files = StudyFiles(source, directory_of(source), directory_of(source))
+        if own.is_tuned:
+            return self._decision(own.chooser, files)
+        groups = [[point] for point in self.plan.offered(study)]
+        if own.one_setting:
+            groups = across_tasks(self.plan.offered(study), self.config.swept_budgets(source))
+        among = [[point.setting.folder for point in group] for group in groups]
+        return self._decision(own.chooser, files, keep=own.keep, by=own.chosen_by, among=among)
+
+    def _decision(self, step: Step, files: StudyFiles, **arguments: Any) -> Call:
+        data = {name: self.data_file(path) for name, path in step.data_files.items()}
+        inputs = [*scores_in(files.directory), *data.values()]
+        return Call(step.function, {"files": files, **data, **arguments}, inputs)
+
+    def searches(self, study: str) -> Call:
+        if not self.study(study).is_tuned:
+            raise RsoError(f"studies.{study} needs `tune`, or `best_of` and `versus`, for searches")
+        arguments, inputs = {"scale": self.config.scale}, scores_in(directory_of(study))
+        return Call("rso.reports.analysis.searches:write", arguments, inputs, [study])
+
+    def study_output(self, output: Output, study: str) -> Call:
+        own, beside = self.study(study), []
+        if output.requires and not getattr(own, output.requires):
+            key = "tune" if output.requires == "is_tuned" else output.requires
+            raise RsoError(f"studies.{study} needs `{key}` for {output.files[0]}")
+        if "figures" in output.takes:  # the page builds all that concerns its study
+            names = [*self.figures(study), "table", "supplement", "answer"]
+            names += ["verdicts", "overall"] if own.versus else []
+            names += ["tuning"] if "sensitivity" in names else []
+            beside = [file for name in names for file in STUDY_OUTPUTS[name].files]
+            beside += ["chosen.csv"] if own.parent or own.tune else []
+        takes = {name: getattr(self, name)(study) for name in output.takes if name != "trials"}
+        return Call(
+            "rso.reports.outputs:build_for_study",
+            {"output": output, "files": self.files(study), "width": self.width, **takes},
+            [*self.inputs_of(study), *(f"{directory_of(study)}/{file}" for file in beside)],
+            [study] if "trials" in output.takes else [],
+        )
+
+    def paper_output(self, output: Output) -> Call:
+        paths = [self.data_file(f) if f in _DATA_READERS else f"results/{f}" for f in output.needs]
+        takes = {key: getattr(self.config, key) for key in output.takes if key != "trials"}
+        studies = list(map(self.files, output.studies))
+        return Call(
+            "rso.papers.outputs:build_for_paper",
+            {"output": output, "studies": studies, "paths": paths, "width": self.width, **takes},
+            [*self.inputs_of(*output.studies), *paths],
+            output.studies if "trials" in output.takes else [],
+        )
+
+    def leaderboard(self, operator: str | None = None) -> Call:
+        roster = Roster(self.plan, operator)
+        checks = [f"results/leaderboard/exact/{name}.csv" for name in roster.operators]
+        tables = [f"{directory_of(study)}/table.tex" for study in roster.studies]
+        arguments = {"files": list(map(self.files, roster.studies)), "checks": checks}
+        return Call(
+            "rso.leaderboard.page:write",
+            {**arguments, "background": roster.background, "width": self.width, "only": operator},
+            [*self.inputs_of(*roster.studies), *tables, *checks],
+        )
+
+    # What they take from the config
+
     def study(self, name: str) -> Study:
         self.plan.candidates(name)  # which refuses an unknown name or a faulty study
         return self.config.studies[name]
+
+    @property
+    def width(self) -> float:
+        return self.config.figure_width
 
     def data_file(self, name: str) -> str:
         _DATA_READERS[name](path := self.run.data_file(name))
         return path
 
-    # A study's scores
-
-    def last_round(self, study: str) -> int:
-        return len(self.config.looks(study))
-
-    def presentation(self, study: str, look: str | None = None) -> Presentation:
-        self.study(study)
+    def presentation(self, study: str) -> Presentation:
         config = self.config
-        shown = Presentation(config.scale, config.swept_budgets(study))
-        if look:  # a new name should not reopen the rounds
-            return shown
         # From the search, so that a follow-up of some of its methods shows them alike.
         methods = map(method_of, self.plan.candidates(config.ancestry(study)[-1]))
-        found = appearances(methods, config.order, config.colours)
-        return shown._replace(names=config.names, appearances=found)
+        shown = appearances(methods, config.order, config.colours)
+        return Presentation(config.scale, config.swept_budgets(study), config.names, shown)
 
-    def design(self, study: str, look: str | None = None) -> Design:
+    def design(self, study: str) -> Design:
         own, config = self.study(study), self.config
-        line = [config.studies[name] for name in reversed(config.ancestry(study)[:-1])]
-        stages = [
-            Stage(
-                len(config.seeds_of(str(each.parent))), each.keep, each.chosen_by, each.one_setting
-            )
-            for each in line
-        ]
+        stages = list(map(config.stage, reversed(config.ancestry(study)[:-1])))
         if own.tune:
             stages = [Stage(1, 1, own.chosen_by, own.has_one_setting)]
         looks = config.searches(study) if own.is_tuned else config.looks(study)
         budgets = [*config.swept_budgets(study), *["tune"] * (len(own.budgets) > 1)]
-        design = Design(own.versus, own.margin, looks, stages, budgets, judge_by=own.judge_by)
-        return design if look else design._replace(reference_scores=config.reference_scores)
+        design = Design(own.versus, own.margin, looks, stages, budgets, config.reference_scores)
+        return design._replace(judge_by=own.judge_by)
 
     def tried(self, study: str) -> str:
         """Name the directory with the scores of all the settings that a study chose from."""
-        if self.study(study).is_tuned:
-            return directory_of(study)
-        return directory_of(self.config.ancestry(study)[-1])
+        is_tuned = self.study(study).is_tuned
+        return directory_of(study if is_tuned else self.config.ancestry(study)[-1])
 
-    def files(self, study: str, look: int | str | None = None) -> StudyFiles:
-        """Say where a study's scores lie, or those after a round. Its choices must be made."""
-        directory = directory_of(study, look)
-        tried = directory if look else self.tried(study)
-        return StudyFiles(study, directory, tried, self.design(study), self._ranges(study))
-
-    def _ranges(self, study: str) -> dict[str, Ranges]:
-        """Give what each tuner draws from, by the folder of its searches."""
-        tuners = (
-            [each.tuner for each in self.plan.contests(study)] if self.study(study).tune else []
-        )
-        return {
-            Search.of(tuner, 0).folder: {
-                key: each
-                for key, each in tuner.tasks[0].dimensions.items()
-                if isinstance(each, Interval)
-            }
-            for tuner in tuners
-            if isinstance(tuner, RangeTuner)
-        }
-
-    def for_a_round(self, study: str, look: str) -> dict[str, Any]:
-        """Give the arguments that write the scores after a round."""
-        trials, shown = self.run.finished(study, int(look)), self.presentation(study, look)
-        return {"trials": trials, "shown": shown, "directory": directory_of(study, look)}
-
-    def inputs_of_summary(self, study: str) -> list[str]:
-        own = self.study(study)
-        return scores_in(self.tried(study)) if own.parent and not own.is_tuned else []
-
-    def inputs_of_searches(self, study: str) -> list[str]:
-        if not self.study(study).is_tuned:
-            raise RsoError(f"studies.{study} needs `tune`, or `best_of` and `versus`, for searches")
-        return scores_in(directory_of(study))
+    def files(self, study: str) -> StudyFiles:
+        contests = self.plan.contests(study) if self.study(study).tune else []
+        ranges = {Search.of(each.tuner, 0).folder: each.tuner.ranges for each in contests}
+        return StudyFiles(study, directory_of(study), self.tried(study), self.design(study), ranges)
 
     def inputs_of(self, *studies: str) -> list[str]:
         """List the files that an analysis of these studies may read."""
@@ -149,71 +192,6 @@ class StudyRules:
         scores = [file for each in dict.fromkeys(directories) for file in scores_in(each)]
         tuned = [name for name in studies if self.study(name).is_tuned]
         return [*scores, *curves, *(f"{directory_of(name)}/searches.csv" for name in tuned)]
-
-    # Choosing a follow-up's settings, and the seeds of the next round
-
-    def inputs_of_choice(self, study: str) -> list[str]:
-        if not ((own := self.study(study)).parent or own.tune):
-            raise RsoError(f"studies.{study} follows up no other study, so it chooses nothing")
-        scores = scores_in(self.tried(study) if own.is_tuned else directory_of(str(own.parent)))
-        return [*scores, *self._data(own.chooser).values()]
-
-    def chooser(self, study: str) -> dict[str, Any]:
-        """Give all that a follow-up's choice follows from, besides the scores."""
-        if (own := self.study(study)).is_tuned:
-            return {}
-        points = self.plan.offered(study)
-        groups = [[point] for point in points]
-        if own.one_setting:
-            groups = across_tasks(points, self.config.swept_budgets(str(own.parent)))
-        among = [[point.setting.folder for point in group] for group in groups]
-        return {"keep": own.keep, "by": own.chosen_by, "among": among}
-
-    def choice(self, study: str) -> tuple[str, dict[str, Any]]:
-        """Give the function that writes a follow-up's chosen.csv, and its arguments."""
-        if (own := self.study(study)).is_tuned:
-            return own.chooser.function, {"files": self.files(study)}
-        files = {"files": self.files(str(own.parent))}
-        return own.chooser.function, files | self.chooser(study) | self._data(own.chooser)
-
-    def inputs_of_look(self, study: str, look: str) -> list[str]:
-        if int(look) >= self.last_round(study):
-            raise RsoError(f"studies.{study} has no round after round {look}")
-        data = self._data(self.study(study).next_round)
-        return [*scores_in(directory_of(study, look)), *data.values()]
-
-    def next_round(self, study: str, look: str) -> tuple[str, dict[str, Any]]:
-        """Give the function that writes a round's next.csv, and its arguments."""
-        step, seeds = self.study(study).next_round, self.config.looks(study)[int(look)]
-        return step.function, {"files": self.files(study, look), "seeds": seeds} | self._data(step)
-
-    def _data(self, step: Step) -> dict[str, str]:
-        return {name: self.data_file(path) for name, path in step.data_files.items()}
-
-    # A study's outputs. `trials`, `figures` and `origin` are what an output `takes`.
-
-    def inputs_of_output(self, output: Output, study: str) -> list[str]:
-        own, names = self.study(study), []
-        if output.requires and not getattr(own, output.requires):
-            key = "tune" if output.requires == "is_tuned" else output.requires
-            raise RsoError(f"studies.{study} needs `{key}` for {output.files[0]}")
-        if "figures" in output.takes:  # the page builds all that concerns its study
-            others = ["table", "supplement", "answer", *["verdicts", "overall"] * bool(own.versus)]
-            others += ["tuning"] * ("sensitivity" in self.figures(study))
-            names = [
-                f for name in (*self.figures(study), *others) for f in STUDY_OUTPUTS[name].files
-            ]
-            names += ["chosen.csv"] if own.parent or own.tune else []
-        return [*self.inputs_of(study), *(f"{directory_of(study)}/{name}" for name in names)]
-
-    def for_a_study(self, output: Output, study: str) -> dict[str, Any]:
-        """Give the arguments of `build_for_study`."""
-        takes = {name: getattr(self, name)(study) for name in output.takes}
-        files, width = self.files(study), self.config.figure_width
-        return {"output": output, "files": files, "width": width, "takes": takes}
-
-    def trials(self, study: str) -> list[Row]:
-        return self.run.finished(study)
 
     def figures(self, study: str) -> list[str]:
         """Name the figures that have something to show."""
@@ -248,43 +226,3 @@ class StudyRules:
         command += ["--config", *changes] if changes else []
         settings = self.plan.candidates(study)
         return Origin(shlex.join(command), sources_of(settings), imported_files(settings))
-
-    # The outputs of the papers, and of the leaderboard
-
-    def needs(self, output: Output) -> list[str]:
-        """Give the path of each file that an output of a paper needs."""
-        return [self.data_file(f) if f in _DATA_READERS else f"results/{f}" for f in output.needs]
-
-    def for_a_paper(self, output: Output) -> dict[str, Any]:
-        """Give the arguments of `build_for_paper`."""
-        takes = {key: getattr(self.config, key) for key in output.takes if key != "trials"}
-        if "trials" in output.takes:
-            takes["trials"] = {study: self.trials(study) for study in output.studies}
-        studies, width = list(map(self.files, output.studies)), self.config.figure_width
-        return {
-            "output": output,
-            "studies": studies,
-            "paths": self.needs(output),
-            "width": width,
-            "takes": takes,
-        }
-
-    def for_a_board(self, roster: Roster) -> dict[str, Any]:
-        """Give the arguments that build a leaderboard, but for its exact checks."""
-        return {
-            "files": list(map(self.files, roster.searches)),
-            "variations": roster.variations,
-            "background": roster.background,
-            "width": self.config.figure_width,
-            "operator": roster.only,
-        }
-
-    def config_of(self, output: Output, study: str | None = None) -> list[Any]:
-        """List all that an output follows from, besides its inputs."""
-        designs = [self.design(name) for name in ([study] if study else output.studies)]
-        keys = [getattr(self.config, key) for key in output.takes if hasattr(self.config, key)]
-        return [
-            *designs,
-            *keys,
-            *([self.origin(study)] if study and "origin" in output.takes else []),
-        ]

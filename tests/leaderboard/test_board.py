@@ -22,7 +22,7 @@ from rso.workflow.config_files import default_layer, plan_of
 from tests.reports import made_up
 
 OPERATORS = ["bellman", "rso_stochastic", "rso_deterministic", "mine"]
-SEARCH = {"operator": OPERATORS, "alpha": [0.1, 0.2, 0.5], "reward_noise": [0, 3]}
+SEARCH = {"alpha": [0.1, 0.2, 0.5], "reward_noise": [0, 3]}
 ENVIRONMENTS = {"q_learning": "MountainCar-v0", "tile_coding": "CartPole-v1", "dqn": "Acrobot-v1"}
 
 
@@ -31,7 +31,7 @@ def _in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def built(gain, names=None, scale=1.0, draw=False, margin=None):
+def built(gain, names=None, scale=1.0, draw=False, margin=None, operators=OPERATORS):
     """`gain` says from a setting's keys how much better than 200 it scores, at the best α."""
 
     def score(keys):
@@ -40,7 +40,7 @@ def built(gain, names=None, scale=1.0, draw=False, margin=None):
 
     variants = [{"learner": learner, "environment": id} for learner, id in ENVIRONMENTS.items()]
     studies = {
-        "search": SEARCH | {"variants": variants, "seeds": 2},
+        "search": SEARCH | {"variants": variants, "seeds": 2, "operator": operators},
         "leaderboard_s": {"best_of": "search", "versus": "bellman", "margin": margin},
     }
     plan = made_up.plan_of(
@@ -49,17 +49,16 @@ def built(gain, names=None, scale=1.0, draw=False, margin=None):
     made_up.tuned(".", plan, "leaderboard_s", score, spread=0)
     roster = Roster(plan)
     pd.DataFrame(
-        {"operator": name, "variation": each, "preserves_values": True, "problems": 9}
+        {"operator": name, "preserves_values": True, "problems": 9}
         | {"optimal_policies": 7 if name == "mine" else 9}
-        for name, variations in roster.operators.items()
-        for each in variations
+        for name in roster.operators
     ).to_csv("exact.csv", index=False)
     Path("results/leaderboard").mkdir()
     files = [made_up.rules_of(plan).files("leaderboard_s")]
     with pytest.MonkeyPatch.context() as patch:
         if not draw:
             patch.setattr(page.picture, "draw", lambda *_: style.in_words("")[0])
-        page.write(files, ["exact.csv"], roster.variations, roster.background, width=7)
+        page.write(files, ["exact.csv"], roster.background, width=7)
     words = json.loads(result("/answer.json").read_text())
     questions = [" ".join(each["sentences"]) for each in words["questions"]]
     return " ".join(words["standings"]["sentences"]), questions
@@ -181,20 +180,35 @@ def test_the_latex_table_compiles_and_fits_a_page():
     assert latex.returncode == 0 and b"Overfull" not in latex.stdout
 
 
-def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds():
-    mine = {"mine": {"target": "munchausen", "params": {"scale": [0.1, 0.5, 0.9]}}}
+@pytest.mark.parametrize(("lead", "cells"), [(0, "none of the 6"), (20, "all 6")])
+def test_the_placebo_has_a_row_and_a_sentence_but_is_no_operator(lead, cells):
+    def gain(keys):
+        return {"placebo": lead, "mine": 10}.get(keys["operator"], 0)
+
+    answer, _ = built(gain, operators=[*OPERATORS, "placebo"])
+    assert f"It is called better or worse in {cells} contests." in answer
+    assert "mine comes first" in answer and "1 of the 3 operators usually beats" in answer
+    assert (pd.read_csv(result(".csv"))["operator"] == "placebo").sum() == 6
+
+
+def test_the_shipped_board_tunes_every_operator_alike_and_a_users_needs_only_its_own_range():
+    mine = {"mine": {"target": "rso", "beta": {"min": 0, "max": 0.5}}}
     before, after = (plan_of(default_layer(), [Layer({"operators": own})]) for own in ({}, mine))
     contests = set()
-    for study, search in Roster(after).searches.items():
-        settings = after.candidates(search)
-        rows = pd.DataFrame(each.keys | {"task": each.task_id} for each in settings)
-        counts = rows.groupby(["task", "operator"]).size().unstack()
-        assert counts.stack().nunique() == 1 and counts.notna().all(axis=None)
-        assert {*OPERATORS, "munchausen"} <= set(counts.columns)
-        assert set(after.config.seeds_of(search)).isdisjoint(after.config.seeds_of(study))
-        assert after.config.looks(study)[0] >= 60
-        others = {each.folder for each in settings if each.operator.operator != "mine"}
-        assert others == {each.folder for each in before.candidates(search)}
+    for study in Roster(after).studies:
+        rows = pd.DataFrame(
+            each.example.keys
+            | {"task": each.task, "runs": each.tuner.count_runs(each.budget)}
+            | {"axes": tuple(each.tuner.axes)}
+            for each in after.contests(study)
+        )
+        runs = rows.pivot(index="task", columns="operator", values="runs")
+        assert runs.stack().nunique() == 1 and runs.notna().all(axis=None)
+        axes = rows.set_index("operator")["axes"].to_dict()
+        assert len(axes["bellman"]) == 2 and axes["mine"] == (*axes["bellman"], "beta")
+        assert axes["placebo"] == (*axes["bellman"], "params.inert")
+        others = {each.path for each in after.searches(study, 1) if "/mine/" not in each.path}
+        assert others == {each.path for each in before.searches(study, 1)}
         contests |= set(zip(rows["learner"], rows["task"], strict=True))
     assert len(contests) == 18
 
@@ -202,4 +216,4 @@ def test_the_shipped_board_gives_every_operator_the_same_budget_and_fresh_seeds(
 def test_a_board_with_two_baselines_is_refused():
     plan = plan_of(default_layer(), [Layer({"studies": {"leaderboard_dqn": {"versus": "rso"}}})])
     with pytest.raises(RsoError, match="the same `versus`"):
-        list(Roster(plan).searches)
+        list(Roster(plan).studies)

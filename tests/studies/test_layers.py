@@ -123,3 +123,24 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 def test_what_yaml_would_misread_is_refused_with_its_place(text, message):
     with pytest.raises(RsoError, match=f"c.yaml.*{message}"):
         read_text(text, "c.yaml")
+
+
+def test_a_change_to_a_search_of_release_3_holds_for_todays_study(plan):
+    found = plan(mine="studies: {leaderboard_tiles_search: {train_episodes: 5000, seeds: 6}}")
+    assert {each.budget.train_episodes for each in found.candidates("leaderboard_tiles")} == {5000}
+    assert found.config.looks("leaderboard_tiles") == [96]
+
+
+def test_a_grid_in_the_place_of_a_search_of_release_3_is_still_followed_up(plan):
+    grid = "{operator: [bellman, rso], alpha: [0.1, 0.5], seeds: 2}"
+    found = plan(
+        mine=f"studies: {{leaderboard_table_search: {grid}, leaderboard_table: {{seeds: 8}}}}",
+        more="studies: {leaderboard_table_search: {gamma: 0.5}}",
+    )
+    contests = found.contests("leaderboard_table")
+    assert [each.example.keys["gamma"] for each in contests] == [0.5, 0.5]
+    assert found.config.looks("leaderboard_table") == [8]
+
+
+def test_a_parameter_may_have_a_name_that_yaml_reads_as_true():
+    assert read_text("params: {on: 1, no: 2}", "mine.yaml") == {"params": {"on": 1, "no": 2}}

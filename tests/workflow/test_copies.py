@@ -47,6 +47,14 @@ def test_a_copy_gives_todays_config_with_the_users_changes(tmp_path, origin, cha
     assert copies.merged_config(NAME, copy) == with_studies(TODAY, **changes)
 
 
+@pytest.mark.usefixtures("upgraded")
+def test_a_study_that_is_gone_stays_while_a_users_follow_up_needs_it(tmp_path):
+    copy = write(tmp_path / "study", with_studies(EARLIER, mine={"best_of": "gone"}))
+    assert copies.merged_config(NAME, copy) == with_studies(
+        TODAY, gone={}, mine={"best_of": "gone"}
+    )
+
+
 def test_only_a_copy_without_changes_is_replaced(upgraded):
     copy = write(upgraded, EARLIER)
     assert list(copies.renew(upgraded)) == [f"Renewed {NAME}."]

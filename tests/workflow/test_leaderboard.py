@@ -94,11 +94,11 @@ def test_a_study_with_tune_joins_the_board(folder):
 @pytest.mark.exhaustive
 def test_a_quick_look_at_the_shipped_studies(folder):
     names = ["leaderboard_table", "leaderboard_tiles", "leaderboard_dqn", "best_agent"]
-    few = {name: {"seeds": 2} for name in names} | {f"{n}_search": {"seeds": 1} for n in names}
+    few = {name: {"seeds": 2, "searches": 2, "tune": 4} for name in names}
     folder.write("mine.yaml", yaml.safe_dump({"studies": few}))
     # Each operator is compiled for each contest, so only DQN keeps them all.
     shipped = (ROOT / "config/leaderboard.yaml").read_text()
-    shipped = shipped.replace("operator: all", "operator: [bellman, sarsa]")
+    shipped = re.sub(r"operator: .*all.*", "operator: [bellman, sarsa]", shipped)
     folder.write("config/leaderboard.yaml", shipped)
     folder.edit("config/leaderboard.yaml", "learner: dqn", "learner: dqn\n    operator: all")
     folder.run("leaderboard", "best_agent", "--config", "scale=0.005", "trials_per_job=500")

@@ -76,7 +76,7 @@ def analyses(folder):
     return [path for place in places for path in place.rglob("*") if path.is_file()]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.long
 def test_after_a_change_to_each_key_a_run_gives_what_a_fresh_analysis_does(folder):
     config = yaml.safe_load(yaml.safe_dump(CONFIG))
 

@@ -1,12 +1,11 @@
 # What rules share: the run that they ask, and how they name their files.
 
-from functools import cache, partial
+from functools import partial
 
 from rso.workflow import process
 
 process.prepare()
 
-from rso.leaderboard.roster import Roster
 from rso.reports.outputs import with_pdfs
 from rso.workflow.internals import attach, caller, exit_on_error
 from rso.workflow.study_rules import StudyRules
@@ -25,6 +24,11 @@ def by_wildcards(function):
     return exit_on_error()(lambda wildcards: function(**wildcards))
 
 
+def inputs_of(method):
+    """An input function, from a method of STUDY."""
+    return by_wildcards(lambda **wildcards: method(**wildcards).inputs)
+
+
 def files_in(folder, files, category):
     """An output's files. `snakemake --report` shows its figures, and tables that stand alone."""
     shown = [file for file in files if file.endswith(".png")]
@@ -32,17 +36,3 @@ def files_in(folder, files, category):
     paths = {file: f"{folder}/{file}" for file in with_pdfs(files)}
     paths |= {file: report(paths[file], "../report/result.rst", category) for file in shown}
     return list(paths.values())
-
-
-@cache
-def roster(operator=None):
-    """That of the whole board, or of one operator's."""
-    return Roster(RUN.plan, operator)
-
-
-def of_the_board(function):
-    """An input or params function of the board that a rule's wildcards name."""
-    return by_wildcards(lambda operator=None: function(roster(operator)))
-
-
-FIGURE_WIDTH = by_wildcards(lambda **wildcards: RUN.config.figure_width)

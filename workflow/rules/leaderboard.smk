@@ -1,6 +1,6 @@
 # Every operator against Bellman, or one alone. The studies are in config/leaderboard.yaml.
 
-from rso.leaderboard.roster import output_of
+from rso.leaderboard.roster import Roster, output_of
 
 
 wildcard_constraints:
@@ -15,20 +15,16 @@ rule leaderboard_check:
     priority: 1  # so that an operator that cannot run stops the run early
     localrule: True
     params:
-        made_from=by_wildcards(lambda operator: roster().fingerprints(operator)),
+        forms=by_wildcards(lambda operator: list(Roster(RUN.plan).forms_of(operator))),
     run:
-        operators = roster().operators[wildcards.operator]
+        operators = Roster(RUN.plan).forms_of(wildcards.operator).values()
         compute("rso.leaderboard.board:write_checks", log, output, operators=operators)
 
 
 rule leaderboard:
     """Tune every operator equally, and judge it against Bellman: in a table, with tiles, in DQN."""
     input:
-        of_the_board(lambda board: STUDY.inputs_of(*board.searches)),
-        of_the_board(lambda board: expand("results/studies/{name}/table.tex", name=board.searches)),
-        checks=of_the_board(
-            lambda board: expand(rules.leaderboard_check.output.table, operator=board.operators)
-        ),
+        inputs_of(STUDY.leaderboard),
     output:
         files_in("results", output_of().files, "Leaderboard"),
     log:
@@ -37,12 +33,9 @@ rule leaderboard:
     resources:
         analysis_processes=1,
     params:
-        width=FIGURE_WIDTH,
-        background=of_the_board(lambda board: board.background),
-        designs=of_the_board(lambda board: list(map(STUDY.design, board.searches))),
+        call=by_wildcards(STUDY.leaderboard),
     run:
-        arguments = STUDY.for_a_board(roster(**wildcards))
-        analyse("rso.leaderboard.page:write", log, checks=list(input.checks), **arguments)
+        analyse(params.call.function, log, **RUN.arguments_of(params.call))
 
 
 use rule leaderboard as operator_page with:

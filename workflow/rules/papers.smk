@@ -21,8 +21,7 @@ for name, entry in PAPER_OUTPUTS.items():
         name:
             name
         input:
-            by_wildcards(partial(STUDY.inputs_of, *entry.studies)),
-            needs=by_wildcards(partial(STUDY.needs, entry)),
+            inputs_of(partial(STUDY.paper_output, entry)),
         output:
             files_in("results", entry.files, "Papers"),
         log:
@@ -32,9 +31,6 @@ for name, entry in PAPER_OUTPUTS.items():
         resources:
             analysis_processes=1,
         params:
-            name=name,
-            width=FIGURE_WIDTH,
-            config=by_wildcards(partial(STUDY.config_of, entry)),
+            call=by_wildcards(partial(STUDY.paper_output, entry)),
         run:
-            arguments = STUDY.for_a_paper(PAPER_OUTPUTS[params.name])
-            analyse("rso.papers.outputs:build_for_paper", log, **arguments)
+            analyse(params.call.function, log, **RUN.arguments_of(params.call))

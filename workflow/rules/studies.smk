@@ -9,9 +9,9 @@ wildcard_constraints:
 
 
 rule summarise:
+    """A study's scores."""
     input:
-        by_wildcards(RUN.unfinished),
-        by_wildcards(STUDY.inputs_of_summary),
+        inputs_of(STUDY.summarise),
     output:
         report("results/studies/{study}/summary.csv", "../report/summary.rst", "Studies"),
         "results/studies/{study}/scores.csv",
@@ -25,86 +25,58 @@ rule summarise:
     resources:
         analysis_processes=1,
     params:
-        trials_of="{study}",
-        shown=by_wildcards(STUDY.presentation),
-        design=by_wildcards(STUDY.design),
+        call=by_wildcards(STUDY.summarise),
     run:
-        arguments = {"trials": RUN.finished(**wildcards), "files": STUDY.files(**wildcards)}
-        analyse("rso.reports.analysis.summary:write", log, shown=params.shown, **arguments)
+        analyse(params.call.function, log, output, **RUN.arguments_of(params.call))
 
 
-rule scores_so_far:
-    """The scores after a round of seeds."""
+# The scores after a round of seeds.
+use rule summarise as scores_so_far with:
     input:
-        by_wildcards(RUN.unfinished),
+        inputs_of(STUDY.scores_so_far),
     output:
         "results/studies/{study}/looks/{look}/summary.csv",
         "results/studies/{study}/looks/{look}/scores.csv",
     log:
         "logs/studies/{study}/scores{look}.log",
-    localrule: True
-    resources:
-        analysis_processes=1,
     params:
-        trials_of="{study}",
-        shown=by_wildcards(STUDY.presentation),
-    run:
-        analyse("rso.reports.analysis.summary:write_scores", log, **STUDY.for_a_round(**wildcards))
+        call=by_wildcards(STUDY.scores_so_far),
 
 
-rule look:
-    """How many seeds each setting gets in the next round."""
+# How many seeds each setting gets in the next round.
+use rule summarise as look with:
     input:
-        by_wildcards(STUDY.inputs_of_look),
+        inputs_of(STUDY.look),
     output:
         next_seeds="results/studies/{study}/looks/{look}/next.csv",
     log:
         "logs/studies/{study}/look{look}.log",
-    localrule: True
-    resources:
-        analysis_processes=1,
     params:
-        design=by_wildcards(STUDY.design),
-    run:
-        function, arguments = STUDY.next_round(**wildcards)
-        analyse(function, log, output, **arguments)
+        call=by_wildcards(STUDY.look),
 
 
-rule choose:
-    """The settings that a follow-up takes from its parent, or that a tuned study recommends."""
+# The settings that a follow-up takes from its parent, or that a tuned study recommends.
+use rule summarise as choose with:
     input:
-        by_wildcards(STUDY.inputs_of_choice),
+        inputs_of(STUDY.choose),
     output:
         chosen="results/studies/{study}/chosen.csv",
     log:
         "logs/studies/{study}/choose.log",
-    priority: 1
-    localrule: True
-    resources:
-        analysis_processes=1,
     params:
-        chooser=by_wildcards(STUDY.chooser),
-    run:
-        function, arguments = STUDY.choice(wildcards.study)
-        analyse(function, log, output, **arguments)
+        call=by_wildcards(STUDY.choose),
 
 
-rule searches:
-    """Every run of every search."""
+# Every run of every search.
+use rule summarise as searches with:
     input:
-        by_wildcards(STUDY.inputs_of_searches),
+        inputs_of(STUDY.searches),
     output:
         searches="results/studies/{study}/searches.csv",
     log:
         "logs/studies/{study}/searches.log",
-    localrule: True
-    resources:
-        analysis_processes=1,
     params:
-        trials_of="{study}",
-    run:
-        trials, scale = RUN.finished(wildcards.study), RUN.config.scale
-        analyse("rso.reports.analysis.searches:write", log, output, trials=trials, scale=scale)
+        call=by_wildcards(STUDY.searches),
 
 
 # A rule for each table, figure and page that rso/reports/outputs.py lists.
@@ -114,7 +86,7 @@ for name, entry in STUDY_OUTPUTS.items():
         name:
             f"study_{name}"
         input:
-            by_wildcards(partial(STUDY.inputs_of_output, entry)),
+            inputs_of(partial(STUDY.study_output, entry)),
         output:
             files_in("results/studies/{study}", entry.files, "Studies"),
         log:
@@ -123,9 +95,6 @@ for name, entry in STUDY_OUTPUTS.items():
         resources:
             analysis_processes=1,
         params:
-            name=name,
-            width=FIGURE_WIDTH,
-            config=by_wildcards(partial(STUDY.config_of, entry)),
+            call=by_wildcards(partial(STUDY.study_output, entry)),
         run:
-            arguments = STUDY.for_a_study(STUDY_OUTPUTS[params.name], wildcards.study)
-            analyse("rso.reports.outputs:build_for_study", log, **arguments)
+            analyse(params.call.function, log, **RUN.arguments_of(params.call))

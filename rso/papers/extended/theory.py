@@ -1,7 +1,5 @@
 """What the operators do to the values: in exact checks, and in the tables that they learn."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -103,7 +101,7 @@ def _figure(table: pd.DataFrame) -> style.Pages:
     return pages
 
 
-def planes(material: Material, trials: Mapping[str, list[Row]]) -> Answer:
+def planes(material: Material, trials: list[Row]) -> Answer:
     study = material.studies["planes"]
     rows = study.scores.summary
     gaps = {row.operator: study.scores.by_seed(row.folder, "gap") for row in rows.itertuples()}
@@ -129,5 +127,5 @@ def planes(material: Material, trials: Mapping[str, list[Row]]) -> Answer:
     return (
         Finding("How wide is the action gap in practice?", sentences, table, caption),
         rows[["operator", "score", "ci_low", "ci_high", "gap", "truncated"]],
-        plane_figure.planes(study, trials["planes"]),
+        plane_figure.planes(study, trials),
     )

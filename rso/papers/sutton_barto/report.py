@@ -59,12 +59,13 @@ _SOURCES = (
 )
 
 
-def report(material: Material, trials: Mapping[str, list[Row]]) -> tuple[Any, ...]:
+def report(material: Material, trials: list[Row]) -> tuple[Any, ...]:
     """Give the table of values, the three figures and the page."""
+    rows = {row.folder: row for row in trials}
     ours = [
-        measured(figure, row.setting.keys, _training(row.trials))
+        measured(figure, rows[folder].setting.keys, _training(rows[folder].trials))
         for figure, (study, _) in FIGURES.items()
-        for row in trials[study]
+        for folder in material.scores(study).summary.index
     ]
     compared = beside(ours, read_outside(material.files["config/sutton_barto.csv"]))
     table = Table(

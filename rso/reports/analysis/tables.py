@@ -13,19 +13,12 @@ from rso.statistics import aggregate as across
 from rso.statistics.estimates import DIRECTION, Estimate
 from rso.studies.naming import look_up
 
-_VERDICTS = ["operator", "environment", "learner", "versus", "verdict", *CHANCE_COLUMNS]
-_VERDICTS += ["difference", "ci_low", "ci_high", "seeds", "seeds_needed", "margin", "floor"]
-_VERDICTS += [
-    "better",
-    "scored_by",
-    "judged_by",
-    "note",
-    "method",
-    "versus_method",
-    "task_name",
-    "setting",
+_VERDICTS = [
+    *("operator", "environment", "learner", "versus", "verdict", *CHANCE_COLUMNS),
+    *("difference", "ci_low", "ci_high", "seeds", "seeds_needed", "margin", "floor"),
+    *("better", "scored_by", "judged_by", "note", "method", "versus_method", "task_name"),
+    *("setting", "task", "folder", "versus_folder"),
 ]
-_VERDICTS += ["task", "folder", "versus_folder"]
 
 
 def verdicts(study: Analysis) -> pd.DataFrame:
