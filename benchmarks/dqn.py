@@ -21,10 +21,9 @@ from benchmarks import release
 from benchmarks.ours import ROOT, setting_of
 from rso.compiled.kernels import kernel
 from rso.compiled.randomness import STRIDE
-from rso.learners.batch import Batch, Result
 from rso.learners.dqn import replay
 from rso.learners.setting import Setting
-from rso.learners.trials import compile_for, run
+from rso.learners.trials import Batch, Result, compile_for, run
 
 PEERS = Path(__file__).parent / "peers"
 LEARNED_ABOVE = 100  # on CartPole, where random actions last 22 steps

@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.ours import ROOT, setting_of
-from rso.learners.batch import Batch
 from rso.learners.setting import Setting
-from rso.learners.trials import run
+from rso.learners.trials import Batch, run
 
 STEPS = 5000
 ROUNDS = 8  # the two take turns, and the fastest round of each counts

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.speed import Speed
-from rso.learners.batch import Batch
 from rso.learners.setting import Setting
-from rso.learners.trials import run
+from rso.learners.trials import Batch, run
 from rso.studies.config import validate
 from rso.studies.expansion import Expansion
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from rso.environments.catalog import Catalog
 from rso.learners import trials
-from rso.statistics.estimates import DIRECTION
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import DIRECTION, Runs
 from rso.studies.config import validate
 from rso.studies.contests import Contest
 from rso.studies.expansion import Expansion
 from rso.studies.plan import Plan
-from rso.tuning.ranges import USUAL
 from rso.tuning.search import outcome_of
+from rso.tuning.space import USUAL
 from rso.tuning.tuner import Measures, Rounds, Run, Winners, scoring_seeds
 
 Keys = dict[str, Any]

@@ -15,8 +15,7 @@ from benchmarks import workflow
 from benchmarks.searches import METHODS, TASKS, grid, lower_ranges, tpe_rounds, tuned, usual_ranges
 from benchmarks.speed import Speed
 from rso.statistics.comparison import Comparison
-from rso.statistics.estimates import Statistic, weighted_sum
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import Runs, Statistic, weighted_sum
 from rso.statistics.verdicts import BETTER, WORSE, judge, judge_overall
 
 SEARCHES, BOARDS = 16, 1000

@@ -19,8 +19,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rso.papers.outputs import QUESTIONS
 from rso.reports.analysis.names import symbol_of
-from rso.reports.csv_files import QUICK_LOOK, read_table
 from rso.reports.pages.wording import chance_in, interval_in, number
+from rso.spreadsheet import QUICK_LOOK, read_table
 
 DOCS = Path(__file__).parent
 PAGES = [DOCS.parent / "README.md", DOCS / "findings.md"]

@@ -1,4 +1,4 @@
-"""The one reader of CSV files that people edit, as they or a spreadsheet save them."""
+"""CSV files: those that people edit, as they or a spreadsheet save them, and rso's own tables."""
 
 import csv
 import gzip
@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from rso.errors import RsoError
+from rso.keys import text_of
 
 MAX_BYTES = 500_000_000  # after unzipping
 _ROWS_ABOVE_THE_HEADER = 50
@@ -25,6 +26,12 @@ _UNCLEAR = r"(?m)^[-+−]?[1-9]\d{0,2}[%s]\d{3}$"  # as in 1,200
 _DECIMAL = r"(?m)^[-+−]?(?:\d+[%s](?:\d{1,2}|\d{4,})|(?:0|\d{4,}|\d{1,3}\D\d{3})[%s]\d+)$"
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([,.'\s])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
 _stripped = lru_cache(maxsize=4096)(str.strip)  # equal cells share one string, which saves memory
+
+QUICK_LOOK = "quick_look"
+
+_NAMES = ["operator", "target", "method", "versus", "versus_method", "operator_name", "study"]
+_LABELS = ["setting", "task", "task_name", "environment_name", "panel", "code", "note", "tuned"]
+_TEXT = [*_NAMES, *_LABELS, "beta", "initial_q", "bins", "tiles", "hidden"]
 
 
 class NoHeader(RsoError):
@@ -215,7 +222,7 @@ def _header(
 def _below(
     data: bytes, separator: str, first: int, header: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the numbers of the rows below the header, and their cells as (row, column)."""
+    """Return the numbers of the rows below the header, and their cells as (row, column)."""
     width, rows, flat = len(header), [], list[str]()
     for row, cells in islice(_split(data, separator), first, None):
         if len(cells) != width:
@@ -229,3 +236,31 @@ def _below(
     if not rows:
         raise RsoError("there are no rows below the header")
     return np.array(rows), np.array(flat, dtype=object).reshape(-1, width)
+
+
+def notice(scale: float) -> str:
+    """Return the sentence that marks a quick look. It is empty at full size."""
+    if scale >= 1:
+        return ""
+    return f"A quick look: scale = {text_of(scale)} of the full training and testing."
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    """Read a CSV file of ours. Names stay text, even `null` or `1`."""
+    return pd.read_csv(path, dtype=dict.fromkeys(_TEXT, str), keep_default_na=False, na_values=[""])
+
+
+def write_table(table: pd.DataFrame, path: str | Path, scale: float, **options: Any) -> None:
+    """Write a CSV file, and mark it if it is a quick look.
+
+    The mark is a first column, because a line above the header would break every reader.
+    """
+    table = table.drop(columns=QUICK_LOOK, errors="ignore")
+    if scale < 1:
+        table.insert(0, QUICK_LOOK, f"scale={text_of(scale)}")
+    # Without a byte order mark, a spreadsheet shows β as Î².
+    table.to_csv(path, index=False, encoding="utf-8-sig", **options)
+
+
+def scale_of(table: pd.DataFrame) -> float:
+    return float(table[QUICK_LOOK].iloc[0].removeprefix("scale=")) if QUICK_LOOK in table else 1.0

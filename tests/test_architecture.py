@@ -54,7 +54,7 @@ def test_there_is_no_cycle():
 
 @pytest.mark.parametrize(
     ("library", "importers"),
-    [("snakemake", ["rso.workflow.internals", "rso.workflow.launch"]), ("matplotlib.pyplot", [])],
+    [("snakemake", ["rso.commands.run", "rso.workflow.internals"]), ("matplotlib.pyplot", [])],
 )
 def test_who_imports(library, importers):
     found = [m for m in MODULES if any(name.startswith(library) for name in MODULES[m])]

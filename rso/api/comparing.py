@@ -22,11 +22,11 @@ import cloudpickle
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from rso.api.comparison import Comparison
-from rso.api.result import TABLES, Judged, for_users
+from rso.api.draft import Draft
+from rso.api.judging import TABLES, Judged, for_users
 from rso.errors import RsoError
 from rso.operators.catalog import of_function
-from rso.reports.csv_files import QUICK_LOOK, read_table
+from rso.spreadsheet import QUICK_LOOK, read_table
 from rso.studies.config import FIGURE_WIDTH
 from rso.usercode.activity import error_context
 from rso.usercode.isolation import is_library
@@ -58,13 +58,13 @@ def compare(
         notebook = _Notebook(Path(name))
         operator, params, keys = map(notebook.as_config, (operator, params or {}, keys))
         keys["names"] = {id: id for id in notebook.environments} | (keys.get("names") or {})
-        comparison = Comparison.of(str(operator), keys, params, notebook.folder)
-        study, configfile = f"notebook_{comparison.name}", notebook.folder / "notebook.json"
-        configfile.write_text(json.dumps(comparison.config(study)))
+        draft = Draft.of(str(operator), keys, params, notebook.folder)
+        study, configfile = f"notebook_{draft.name}", notebook.folder / "notebook.json"
+        configfile.write_text(json.dumps(draft.config(study)))
         _run(configfile, cores)
     built = Path("results/studies", study)
     files = {path.name: path.read_bytes() for path in built.iterdir() if path.is_file()}
-    width = float(comparison.top_level.get("figure_width", FIGURE_WIDTH))
+    width = float(draft.top_level.get("figure_width", FIGURE_WIDTH))
 
     def write(folder: Path, wanted_width: float) -> None:
         if wanted_width != width:
@@ -73,7 +73,7 @@ def compare(
             (folder / file).write_bytes(content)
 
     brief = json.loads(files["answer.json"])
-    answer = " ".join(filter(None, [brief.get(QUICK_LOOK), *brief["answer"], *comparison.remarks]))
+    answer = " ".join(filter(None, [brief.get(QUICK_LOOK), *brief["answer"], *draft.remarks]))
     verdicts, overall, summary = (for_users(read_table(built / f"{each}.csv")) for each in TABLES)
     return Judged(answer, verdicts, overall, summary, brief["notes"], list(files), write, width)
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rso.errors import RsoError, suggestion
 from rso.keys import text_of
-from rso.reports.csv_files import read_table
+from rso.spreadsheet import read_table
 from rso.storage import store, trial_file
-from rso.workflow import receipts, sources
+from rso.workflow import receipts
 
 
 class BuiltStudy:
@@ -26,7 +26,7 @@ class BuiltStudy:
         self._name = name
         self._lineage = receipts.lineage(f"results/studies/{name}/summary.csv", root)
         self.summary = read_table(summary)
-        self.changed = sources.changed(name, root)
+        self.changed = receipts.changed(name, root)
 
     @cached_property
     def scores(self) -> pd.DataFrame:

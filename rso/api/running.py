@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rso.compiled.plain_code import PlainCode
+from rso.compiled.plain import PlainCode
 from rso.environments.catalog import Catalog
 from rso.errors import RsoError, suggestion
 from rso.keys import as_word

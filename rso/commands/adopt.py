@@ -6,14 +6,14 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from rso.commands.arguments import check_study_folder, plans, possible_files, studies_with_files
+from rso.commands.clean import stored_folders
 from rso.errors import RsoError
 from rso.storage import lock
 from rso.storage.adoption import Survey, adopt, replay, samples, survey, trials_of
-from rso.storage.cleaning import stored_folders
 from rso.storage.trial import Stored, Trial
 from rso.studies.plan import Plan
 from rso.studies.vetting import Vetter
-from rso.workflow import copies, searching  # noqa: F401, as it says how a search is replayed
+from rso.workflow import config_files
 
 _MOST_LISTED = 50  # settings. Past that, only the refused are.
 
@@ -21,7 +21,7 @@ _MOST_LISTED = 50  # settings. Past that, only the refused are.
 def main(configfile: list[str], config: list[str]) -> int:
     check_study_folder()
     lock.acquire(print)
-    for line in copies.renew(Path()):
+    for line in config_files.renew(Path()):
         print(line)
     given = plans(configfile, config)
     surveys: dict[str, Survey] = {}

@@ -58,7 +58,7 @@ def plans(configfiles: Sequence[str], config: Sequence[str]) -> list[Plan]:
 
 
 def studies_with_files(given: Iterable[Plan]) -> Iterator[tuple[Plan, str]]:
-    """Give the studies whose environments have trials. Others may need what is not installed."""
+    """Return the studies whose environments have trials. Others may need what is not installed."""
     stored = {path.name.lower() for root in (TRIALS, SUPERSEDED) for path in Path(root).glob("*")}
     for plan in given:
         yield from ((plan, s) for s in plan.config.studies if plan.environment_folders(s) & stored)

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from rso import project
-from rso.api.comparison import Comparison
+from rso.api.draft import Draft
 from rso.commands import run
 from rso.commands.arguments import assignments
 from rso.errors import RsoError
@@ -36,14 +36,14 @@ def main(
     lists = {"versus": versus, "environment": environment, "tune": tune}
     keys = {key: _one_or_list(values) for key, values in lists.items() if values}
     keys |= {"learner": learner} if learner else {}
-    comparison = Comparison.of(operator, keys, fixed | searched)
+    draft = Draft.of(operator, keys, fixed | searched)
 
     if not any(map(Path.exists, map(Path, ["Snakefile", "workflow/Snakefile"]))):
         project.init(Path())
-    path = _write(comparison)
+    path = _write(draft)
     print(f"Wrote {path}. To go on from there, edit it and use `rso run {path}`.", file=sys.stderr)
     print("Checking the operator. The first time, that compiles each task.", file=sys.stderr)
-    return run.main(path, remarks=comparison.remarks, **options)
+    return run.main(path, remarks=draft.remarks, **options)
 
 
 def _range(entry: str) -> tuple[str, dict[str, Any]]:
@@ -65,14 +65,14 @@ def _one_or_list(entries: Iterable[str]) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _write(comparison: Comparison) -> Path:
+def _write(draft: Draft) -> Path:
     """Write the config to a file that is new, or that is still as this command wrote it."""
     taken = default_layer().keys["studies"]
-    numbered = (f"{comparison.name}-{number}" for number in itertools.count(2))
-    for name in itertools.chain([comparison.name], numbered):
+    numbered = (f"{draft.name}-{number}" for number in itertools.count(2))
+    for name in itertools.chain([draft.name], numbered):
         if name not in taken and _may_replace(path := Path(f"{name}.yaml")):
             break
-    config = comparison.config(study=name)
+    config = draft.config(study=name)
     body = yaml.safe_dump(config, sort_keys=False, default_flow_style=None, width=100).encode()
     try:
         path.write_bytes(_with_header(body))

@@ -3,13 +3,18 @@
 import json
 import textwrap
 from collections.abc import Sequence
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
+
+from snakemake.cli import args_to_api, parse_args
+from snakemake.exceptions import CliException, print_exception
 
 from rso.errors import RsoError
 from rso.keys import as_word
-from rso.reports.csv_files import QUICK_LOOK
+from rso.project import SHIPPED, WORKFLOW
+from rso.spreadsheet import QUICK_LOOK
 from rso.studies.reading import read_config
-from rso.workflow import launch
 
 
 def main(
@@ -31,7 +36,7 @@ def main(
     options += ["--dry-run"] if dry_run else []
     options += ["--config", *config] if config else []
     targets = [f"{folder}/{file}" for folder in folders for file in ("report.html", "answer.json")]
-    if not launch.build(targets, options):
+    if not build(targets, options):
         return 1
     for folder in () if dry_run else folders:
         brief = json.loads((folder / "answer.json").read_bytes())
@@ -40,3 +45,24 @@ def main(
             print(textwrap.fill(paragraph, 100, break_on_hyphens=False))
         print(f"The page is {folder}/report.html")
     return 0
+
+
+def build(targets: Sequence[str], options: Sequence[str]) -> bool:
+    """Build targets in the working directory, with a brief console. Tell whether that succeeded."""
+    arguments = [*targets, *options, "--logger", "rso", "--logger-rso-brief"]
+    snakefile = Path("Snakefile")
+    if not (snakefile.is_file() and b"rso.project" in snakefile.read_bytes()):
+        arguments += ["--snakefile", WORKFLOW, "--workflow-profile", f"{SHIPPED}/profiles/default"]
+    try:
+        with redirect_stderr(StringIO()) as remarks:  # on which profiles it uses
+            parser, parsed = parse_args(arguments)
+    except CliException as error:
+        raise RsoError(str(error)) from None
+    except SystemExit as refusal:
+        reason = refusal.code if isinstance(refusal.code, str) else remarks.getvalue()
+        raise RsoError(reason.strip().rpartition("rror: ")[2].partition("\n")[0]) from None
+    try:
+        return args_to_api(parsed, parser)
+    except Exception as error:
+        print_exception(error)
+        return False

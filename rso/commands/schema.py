@@ -6,8 +6,8 @@ from typing import Any
 
 from rso.environments.task import Task
 from rso.keys import Part, text_of, text_of_sizes
-from rso.learners.budget import Budget
-from rso.learners.catalog import LEARNERS
+from rso.learners.learner import Budget
+from rso.learners.setting import LEARNERS
 from rso.operators.operator import Operator
 from rso.papers.config import Config, Study
 from rso.studies.grid import KEYS, Choice, meaning

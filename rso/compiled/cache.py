@@ -80,7 +80,7 @@ def folder() -> Path:
 
 
 def read(key: str) -> bytes | None:
-    """Give what this user wrote under a key, unless it is missing or damaged."""
+    """Return what this user wrote under a key, unless it is missing or damaged."""
     try:
         with (path := folder() / key).open("rb") as file:
             if not (_is_private(folder().stat()) and _is_private(os.fstat(file.fileno()))):

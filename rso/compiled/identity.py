@@ -19,8 +19,8 @@ import numpy as np
 from numba import objmode, types
 
 from rso.compiled.internals import Decorated, undecorated
+from rso.usercode.fingerprint import LIBRARIES
 from rso.usercode.isolation import is_library
-from rso.usercode.packages import LIBRARIES
 
 Parts = Iterator[str | bytes]
 
@@ -51,13 +51,13 @@ def names_in(code: CodeType) -> Names:
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
-    """Give the globals that a function reads."""
+    """Return the globals that a function reads."""
     scope = function.__globals__
     return {name: scope[name] for name in sorted(names_in(function.__code__).globals & set(scope))}
 
 
 def members_of(value: Any, attributes: frozenset[str]) -> dict[str, Any] | None:
-    """Give the members that code may read of a module, or of a class or object that serves as one.
+    """Return what code may read of a module, or of a class or object that serves as one.
 
     Give None for any other value, and for the modules of libraries.
     """

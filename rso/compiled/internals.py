@@ -69,7 +69,7 @@ def undecorated(value: Any) -> Decorated | None:
 
 
 def compiler_options() -> tuple[Any, ...]:
-    """Give the CPU, and numba's options from the environment and from `.numba_config.yaml`."""
+    """Return the CPU, and numba's options from the environment and from `.numba_config.yaml`."""
     numba.config.reload_config()
     options = {
         name: repr(value)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numba import typeof, types
 
+from rso.compiled.agreement import why_it_does_not_compile
 from rso.compiled.cache import cached
-from rso.compiled.diagnosis import why_it_does_not_compile
 from rso.compiled.internals import GENERATOR, generator_at, pointers_to, return_type
 from rso.compiled.kernels import from_source, inline
 from rso.compiled.lanes import Field, column, count_in_use, in_vectors
-from rso.compiled.plain import called_by_name
-from rso.compiled.plain_code import PlainCode
+from rso.compiled.plain import PlainCode, called_by_name
 from rso.environments.environment import Environment
 from rso.environments.vetting import try_out
 from rso.environments.world import INVALID, RUNNING, TERMINATED, World, WorldLanes

@@ -14,10 +14,8 @@ import numpy as np
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from rso.environments.environment import DEFAULT_MAX_STEPS, Dimension
-from rso.environments.making import Blueprint, without_trace
-from rso.environments.session import Session
+from rso.environments.session import Blueprint, Session, layers_of, without_trace
 from rso.environments.spaces import Actions
-from rso.environments.wrappers import layers_of
 from rso.errors import RsoError
 from rso.usercode.fingerprint import of_files
 
@@ -183,7 +181,7 @@ def _check_default_limit(session: Session) -> None:
 
 
 def _published_table(env: Any, blueprint: Blueprint) -> tuple[Any, np.ndarray] | None:
-    """Give its transitions and starts, if it is one of gymnasium's own that follows them."""
+    """Return its transitions and starts, if it is one of gymnasium's own that follows them."""
     *wrappers, inner = layers_of(env)
     # A subclass, a wrapper or Taxi's fickle passenger can do things that the table leaves out.
     follows_it = (

@@ -80,7 +80,7 @@ class Actions:
         return len(self.choices)
 
     def __getitem__(self, number: int) -> Any:
-        """Give a copy of an action, since an environment may change it in place."""
+        """Return a copy of an action, since an environment may change it in place."""
         action = self.choices[number]
         if isinstance(action, int):
             return action
@@ -128,7 +128,7 @@ def _axes(space: Any, levels: int | None) -> list[Sequence[Any]]:
 
 
 def _distinct(levels: np.ndarray, dtype: Any) -> Sequence[Any]:
-    """Give evenly spaced levels as values of a Box, with none of them twice."""
+    """Return evenly spaced levels as values of a Box, with none of them twice."""
     values = np.unique(levels.astype(dtype))
     if len(values) < len(levels) and dtype.kind != "f":  # cutting toward zero merged some
         values = np.unique(levels.round().astype(dtype))

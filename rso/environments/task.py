@@ -169,7 +169,7 @@ class Task(Part):
         }
 
     def what_is_asked(self) -> dict[str, Any]:
-        """Give the keys that two settings must share for their scores to be compared."""
+        """Return the keys that two settings must share for their scores to be compared."""
         asked = self.identity() | {"scored_by": self.scored_by}
         if not self.observation_noise:  # otherwise the bounds set its size
             del asked["bounds"]

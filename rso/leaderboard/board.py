@@ -7,7 +7,7 @@ import pandas as pd
 
 from rso.operators import exact
 from rso.operators.operator import Operator
-from rso.reports.analysis import tuning
+from rso.reports.analysis import tables
 from rso.reports.analysis.names import describe, task_keys
 from rso.reports.analysis.study import CHANCE_COLUMNS, Analysis, judged, standings, with_differences
 from rso.statistics.estimates import DIRECTION
@@ -44,7 +44,7 @@ def write_checks(operators: Iterable[Operator], table: str) -> None:
 def judge_board(
     studies: Sequence[Analysis], checks: pd.DataFrame, names: Mapping[str, str]
 ) -> pd.DataFrame:
-    """Give a `judged` row for each operator in each contest. An operator's contests are one family.
+    """Return a `judged` row for each operator in each contest. Its contests are one family.
 
     It has the worst of its operator's `checks`. Its `outcome` is its verdict, if it has a score.
     """
@@ -66,10 +66,10 @@ def as_table(board: pd.DataFrame) -> pd.DataFrame:
 def _rows_of(study: Analysis, names: Mapping[str, str]) -> pd.DataFrame:
     rows = study.scores.reported.dropna(subset="operator")
     records, name = rows.to_dict("records"), study.scores.name
-    effort = tuning.effort(study)
+    effort = tables.effort(study)
     telling = {id: task_keys(own, study.design.budgets) for id, own in rows.groupby("environment")}
     contests = name + "/" + rows["learner"] + "/" + rows["task"]
-    merits = rows["score"] * rows["better"].map(DIRECTION)
+    signed = rows["score"] * rows["better"].map(DIRECTION)
 
     def task_without_noise(row: Mapping[str, str]) -> str:
         keys = [key for key in telling[row["environment"]] if key not in NOISES]
@@ -84,7 +84,7 @@ def _rows_of(study: Analysis, names: Mapping[str, str]) -> pd.DataFrame:
         .assign(
             score_ci_low=rows["ci_low"],
             score_ci_high=rows["ci_high"],
-            rank=merits.groupby(contests).rank("min", ascending=False, na_option="bottom"),
+            rank=signed.groupby(contests).rank("min", ascending=False, na_option="bottom"),
             seeds=rows["trials"],
             tuned=[", ".join(describe(row, study.tuned_keys(row["folder"]))) for row in records],
             at_edge=[
@@ -107,7 +107,7 @@ def _rows_of(study: Analysis, names: Mapping[str, str]) -> pd.DataFrame:
 
 
 def standings_of(board: pd.DataFrame) -> pd.DataFrame:
-    """Give a row for each operator but the baseline, in the order of its overall win chance."""
+    """Return a row for each operator but the baseline, in the order of its overall win chance."""
     is_baseline = board["verdict"] == BASELINE
     baseline_gaps = board[is_baseline].set_index("contest")["gap"]
     rows = board[~is_baseline].assign(

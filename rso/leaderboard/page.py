@@ -1,4 +1,4 @@
-"""results/leaderboard.html, with every other file of the board."""
+"""results/leaderboard.html with its tables, and every other file of the board."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,25 +8,45 @@ from typing import Any
 
 import pandas as pd
 
-from rso.leaderboard import picture, questions, tables
-from rso.leaderboard.board import BASELINE, as_table, judge_board, standings_of
+from rso.leaderboard import picture, questions
+from rso.leaderboard.board import BASELINE, DIVERGED, OUTCOMES, as_table, judge_board, standings_of
 from rso.leaderboard.roster import Background, output_of
 from rso.operators.catalog import BUILT_IN
+from rso.reports.analysis.names import ARROWS
 from rso.reports.analysis.study import CHANCE_COLUMNS, Analysis, StudyFiles
-from rso.reports.csv_files import read_table
 from rso.reports.outputs import build
-from rso.reports.pages.model import Block, Finding, Items, Page, Picture, Section, Text
+from rso.reports.pages.model import (
+    Block,
+    Finding,
+    Items,
+    Page,
+    Picture,
+    Row,
+    Section,
+    Table,
+    Text,
+    verdict_cell,
+)
 from rso.reports.pages.study_answer import how_many_win
 from rso.reports.pages.supplement import RULE, provenance
 from rso.reports.pages.wording import (
     WIN_CHANCE,
+    chance_in,
     counted,
+    interval_in,
+    known,
     listing,
+    percent,
+    plain,
+    range_of,
+    sentence,
     some_of,
     tally,
     unseen_failures,
     verdict_in_words,
 )
+from rso.spreadsheet import read_table
+from rso.statistics.verdicts import BETTER, WORSE
 from rso.studies.naming import name_of
 
 _OF_A_QUESTION = ["question", "operator", "learner", "environment", "noise", "verdict"]
@@ -85,7 +105,7 @@ def write(
 def everything(
     board: pd.DataFrame, studies: Mapping[str, Analysis], background: Background, png: str
 ) -> tuple[Any, ...]:
-    """Give what goes into each file of `output_of`."""
+    """Return what goes into each file of `output_of`."""
     standings, highlighted = standings_of(board), background.highlighted
     first = min(standings["operator"], key=lambda operator: operator not in highlighted)
     answered = list(questions.answers(board, studies, first))
@@ -94,7 +114,7 @@ def everything(
     opening = Finding(
         f"{subject} beat {baseline} after fair tuning?",
         list(_who_is_ahead(standings, highlighted)),
-        tables.of_standings(standings),
+        of_standings(standings),
         f"Each column is a contest: one learner on one task. A cell is an operator's win chance "
         f"against {baseline} after tuning, and its colour is the verdict. {WIN_CHANCE} A blank "
         f"cell was not run. {tally(board.loc[board['verdict'] != BASELINE, 'verdict'], 'cell')}",
@@ -107,7 +127,7 @@ def everything(
         behind[_OF_A_QUESTION],
         findings,
         [picture.draw(board, standings, highlighted)],
-        tables.for_a_paper(board, standings),
+        for_a_paper(board, standings),
         Page(opening.question, list(_blocks(findings, board, studies, background, png)), True),
     )
 
@@ -166,9 +186,7 @@ def _blocks(
     yield Section("Standings", [opening.table, *map(Text, remarks)])
 
     operators = [
-        Section(
-            rows["method"].iloc[0], [tables.of_operator(rows)], id not in background.highlighted
-        )
+        Section(rows["method"].iloc[0], [of_operator(rows)], id not in background.highlighted)
         for id, rows in board.groupby("operator", sort=False)
     ]
     operators.sort(key=lambda section: section.is_folded)
@@ -190,9 +208,126 @@ def _method(board: pd.DataFrame, studies: Mapping[str, Analysis]) -> Iterator[Bl
             "That favours those that tried more. The key tune gives all the same number.",
             "The operators did not all try equally many settings.",
         )
-    yield tables.of_budgets(board, studies)
+    yield of_budgets(board, studies)
     yield Text(
         f"The board is made of the studies {listing(studies)}. {RULE} The margin is 2% of the "
         f"baseline's score, unless a study sets another. "
         f"{unseen_failures(board['searches'].min(), True)}"
     )
+
+
+def of_standings(standings: pd.DataFrame) -> Table:
+    def record(row: Row) -> str:
+        return ", ".join(f"{row[outcome]} {outcome}" for outcome in OUTCOMES if row[outcome])
+
+    return Table.of(
+        "The operators in order of their win chance over all contests. An operator that lacks a "
+        "contest has no place. In each contest, the mean gain counts in percent of the larger "
+        "score. The sensitivity is a share of the score, and the action gap a multiple of the "
+        "baseline's. Both are medians over the contests.",
+        standings,
+        {
+            "Place": lambda row: plain(row["place"]),
+            "Operator": lambda row: row["method"],
+            "Overall": verdict_cell,
+            "Win chance": chance_in,
+            "Mean gain": lambda row: interval_in(row, "gain_percent", unit="%"),
+            "Contests": record,
+            "Sensitivity": lambda row: percent(row["sensitivity"]),
+            "Action gap": lambda row: known(row["gap_ratio"]),
+            "Exact check": _exact,
+        },
+    )
+
+
+def of_operator(rows: pd.DataFrame) -> Table:
+    return Table.of(
+        "Tuned scores with 95% intervals. The mean gain is over the baseline, so higher is better.",
+        rows,
+        {
+            "Learner": lambda row: sentence(row["learner_name"]),
+            "Noise": lambda row: row["noise"],
+            "Task": lambda row: f"{row['task_name']} {ARROWS[row['better']]}",
+            "Verdict": verdict_cell,
+            "Win chance": chance_in,
+            "Mean gain": lambda row: interval_in(row, "gain"),
+            "Tuned score": lambda row: interval_in(row, "score", "score_"),
+            "Typical winner": lambda row: plain(row["tuned"]),
+            "At a bound": lambda row: plain(row["at_edge"]),
+            "Sensitivity": lambda row: known(row["sensitivity"]),
+            "Action gap": lambda row: known(row["gap"]),
+            "Value bias": lambda row: known(row["value_bias"]),
+            "Diverged": _divergences,
+        },
+    )
+
+
+def of_budgets(board: pd.DataFrame, studies: Mapping[str, Analysis]) -> Table:
+    lines = []
+    for (name, *_), own in board.groupby(["study", "learner", "task_name"], sort=False):
+        first, study = own.iloc[0], studies[name]
+        settings = study.scores.summary.loc[own["folder"]]
+        unit = "steps" if settings["train_steps"].notna().any() else "episodes"
+        lines.append(
+            [
+                sentence(first["learner_name"]),
+                first["task_name"],
+                f"{range_of(settings[f'train_{unit}'].dropna().astype(int))} {unit}",
+                range_of(own["settings"]),
+                str(study.design.stages[0].seeds),
+                range_of(own["searches"]),
+                range_of(own["seeds"]),
+            ]
+        )
+    return Table(
+        "Each operator's search, how often it was repeated, and its winners' fresh seeds.",
+        [
+            "Learner",
+            "Task",
+            "Training",
+            "Settings tried",
+            "Seeds for each",
+            "Searches",
+            "Fresh seeds",
+        ],
+        lines,
+    )
+
+
+def for_a_paper(board: pd.DataFrame, standings: pd.DataFrame) -> Table:
+    def record(rows: pd.DataFrame) -> str:
+        wins, losses = (rows["outcome"].isin(each).sum() for each in ([BETTER], [WORSE, DIVERGED]))
+        return f"{wins}/{losses}" if len(rows) else "–"
+
+    columns = {
+        "\n".join([sentence(learner), *noise.split(" ", 1)]): own
+        for (learner, noise), own in board.groupby(["learner_name", "noise"], sort=False)
+    }
+    lines = [["Tasks", *(str(own["contest"].nunique()) for own in columns.values()), ""]]
+    for row in standings.to_dict("records"):
+        records = (record(own[own["operator"] == row["operator"]]) for own in columns.values())
+        lines.append([row["method"], *records, chance_in(row)])
+    return Table(
+        f"On how many tasks each operator is usually better/worse than {row['versus_method']}, "
+        f"after equal tuning, on {range_of(board['seeds'])} seeds, and how often one of its runs "
+        "beats one of the baseline's. Diverging counts as worse. On the other tasks it is "
+        "equivalent or undecided. A dash means that it was not run.",
+        ["Operator", *columns, "Win chance"],
+        lines,
+    )
+
+
+def _exact(row: Row) -> str:
+    if pd.isna(row["problems"]):
+        return "cannot be checked"
+    kept, problems = int(row["optimal_policies"]), int(row["problems"])
+    values = "keeps the values" if row["preserves_values"] else "moves the values"
+    if kept < problems:
+        return f"{values}, loses the policy in {problems - kept} of {problems}"
+    return "keeps optimality" if row["preserves_values"] else f"{values}, keeps the policy"
+
+
+def _divergences(row: Row) -> str:
+    counts = (("diverged_settings", "settings"), ("diverged", "seeds"))
+    found = [f"{row[part]:.0f} of {row[all]:.0f} {all}" for part, all in counts if row[part] > 0]
+    return ", ".join(found)

@@ -71,7 +71,7 @@ def _draw_cells(axis: Axes, cells: pd.DataFrame) -> None:
 
 
 def _text(cell: Any) -> str:
-    """Give the baseline's score, or an operator's win chance."""
+    """Return the baseline's score, or an operator's win chance."""
     return _short(cell.score) if cell.verdict == BASELINE else f"{100 * cell.win_chance:.0f}"
 
 

@@ -12,8 +12,7 @@ from rso.keys import OPT_IN, Count, Needs, Positive, Word
 from rso.learners.learner import Agent, Learner
 from rso.learners.policy import Policy, PolicyLanes, compile_policy
 from rso.operators import calling
-from rso.operators.beta import NO_BETA
-from rso.operators.operator import Operator
+from rso.operators.operator import NO_BETA, Operator
 
 GapTerm = Word[Literal["outside", "inside"]]
 Exploration = Word[Literal["uniform", "perturb", "softmax"]]

@@ -1,4 +1,7 @@
-"""A setting: everything but the seed that decides a trial, with no default left open."""
+"""A setting: everything but the seed that decides a trial, with no default left open.
+
+To add a learner, write its module and list it in `LEARNERS`.
+"""
 
 import json
 import re
@@ -11,9 +14,17 @@ from typing import Any
 from rso.compiled.lanes import VECTOR
 from rso.environments.task import Task
 from rso.keys import Part, text_of
-from rso.learners.budget import Budget
-from rso.learners.learner import Learner
+from rso.learners.dqn.learner import Dqn
+from rso.learners.learner import Budget, Learner
+from rso.learners.reinforce import Reinforce
+from rso.learners.td.tabular import Tabular
+from rso.learners.td.tiles import TileCoding
 from rso.operators.operator import Operator
+
+LEARNERS: dict[str, type[Learner]] = {
+    learner.name: learner for learner in (Tabular, TileCoding, Dqn, Reinforce)
+}
+DEFAULT = Tabular
 
 _IN_PATH = {"epsilon": "eps", "epsilon_decay": "decay", "alpha": "alpha", "gamma": "gamma"}
 _BYTES_SIDE_BY_SIDE = 200e6

@@ -10,12 +10,11 @@ from typing import Any
 
 from pydantic import field_validator
 
-from rso.compiled.plain_code import PlainCode
+from rso.compiled.plain import PlainCode
 from rso.errors import RsoError, suggestion
 from rso.keys import Section, Sweep, as_word
 from rso.operators import rules
-from rso.operators.beta import Beta, BetaOrNumber
-from rso.operators.operator import Operator
+from rso.operators.operator import Beta, BetaOrNumber, Operator
 from rso.operators.transition import OPTIONAL, PARTS
 from rso.usercode.activity import error_context
 from rso.usercode.functions import File, arguments_of, by_own_names, constants_of

@@ -71,7 +71,7 @@ class Transition(Parts):
     params = field("The operator's parameters, in the order of its arguments", shape=("slots",))
     target = field("What the operator wants Q(s, a) to move toward")
     buffers = field("Room for one lane's rows", shape=(len(PARTS), "columns"), per_lane=False)
-    pilot = field("The notes of a pilot run: see learners/pilot.py", int, (68,), per_lane=False)
+    pilot = field("The notes of a pilot run: see studies/vetting.py", int, (68,), per_lane=False)
     is_named: Any  # for each part, whether the operator names it. A learner may skip the others.
 
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rso.compiled.agreement import InPython, described
-from rso.compiled.diagnosis import why_it_does_not_compile
+from rso.compiled.agreement import InPython, described, why_it_does_not_compile
 from rso.errors import RsoError
 from rso.operators.calling import as_function
 from rso.operators.operator import Operator
@@ -47,7 +46,7 @@ def _try_all(
     written = [name for name in operator.parts if PARTS[name].is_writable]
 
     def outcome(transition: Arguments) -> tuple[float, ...]:
-        """Give the compiled operator's target, and all that it leaves in its memory."""
+        """Return the compiled operator's target, and all that it leaves in its memory."""
         own = transition | {name: transition[name].copy() for name in written}
         try:
             return compiled(**own), *(value for name in written for value in own[name])

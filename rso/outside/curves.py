@@ -35,7 +35,7 @@ class Curve(NamedTuple):
         return sums / np.where(counts, counts, np.nan)
 
     def area(self, start: float, stop: float) -> float:
-        """Give the mean height between two steps, by the trapezoid rule."""
+        """Return the mean height between two steps, by the trapezoid rule."""
         if start >= stop:
             return self.at(stop, last=1).item()
         inside = (start < self.steps) & (self.steps < stop)
@@ -82,7 +82,7 @@ class Curves:
         runs["step"] = tasks.map(at).astype(float).fillna(common.transform("min"))
 
     def scored_runs(self) -> pd.DataFrame:
-        """Give a row for each run, with its `score` and the `step` that it was taken at."""
+        """Return a row for each run, with its `score` and the `step` that it was taken at."""
         runs, tasks = self.runs, self.runs["task"]
         for row in runs[(runs["first"] > runs["step"]) & ~runs["has_diverged"]].itertuples():
             shortest = runs.loc[tasks == row.task, "end"].idxmin()
@@ -155,7 +155,7 @@ class Curves:
             yield f"Some steps are there twice for {first_few(named)}, and count as their mean."
 
     def means(self, folders: Iterable[str]) -> pd.DataFrame | None:
-        """Give these settings' mean curves with their bands, unless each run has only one point."""
+        """Return these settings' mean curves with their bands, unless each run has one point."""
         if (self.runs["first"] == self.runs["end"]).all():
             return None
         tables, settings = [], self.runs.groupby("folder").indices

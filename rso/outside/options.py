@@ -38,7 +38,7 @@ def by_task(tasks: Sequence[str], option: str, given: Any) -> dict[str, Any]:
 
 
 def references(tasks: Sequence[str], given: Any, better: Mapping[str, str]) -> dict[str, Any]:
-    """Give the scores that count as 0 and 1 on every task, or on none. They may be in a file."""
+    """Return the scores that count as 0 and 1 on every task, or on none. They may be in a file."""
     if isinstance(given, Path) or (isinstance(given, str) and ":" not in given):
         listed = _read_references(given)
         signs = {task: DIRECTION[better.get(task, "higher")] for task in tasks}

@@ -8,8 +8,7 @@ import pandas as pd
 
 from rso.keys import text_of
 from rso.outside.points import SEEDS_TO_RERUN
-from rso.reports.analysis.appearance import appearances
-from rso.reports.analysis.names import describe
+from rso.reports.analysis.names import appearances, describe
 from rso.reports.analysis.scores import (
     METHOD_ON_TASK,
     TUNED_COLUMNS,
@@ -87,7 +86,7 @@ def with_best_settings(tried: Scores, tune_on: int) -> Scores:
 
 
 def _contestants(tried: Scores, counts: pd.Series) -> tuple[list[str], np.ndarray]:
-    """Give the folders that a search is replayed among, and their scores as (setting, seed).
+    """Return the folders that a search is replayed among, and their scores as (setting, seed).
 
     Where some settings stopped early, those first seeds picked the finalists. So it is replayed
     either among all settings on the first seeds, or among the finalists on their later ones,

@@ -41,7 +41,7 @@ class Study(config.Study):
     @property
     def next_round(self) -> Step:
         if self.claims:
-            return Step("rso.papers.replication.judging:write_next_round", _PUBLISHED)
+            return Step("rso.papers.replication.claims:write_next_round", _PUBLISHED)
         return super().next_round
 
     def most_seeds(self, scale: float) -> int | None:

@@ -10,7 +10,7 @@ from rso import spreadsheet
 from rso.errors import RsoError
 from rso.learners.reinforce import reinforce_step, to_returns
 from rso.papers.config import Orchard
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.reports.pages.model import Row, Section, Table, Text
 from rso.reports.pages.wording import counted, plain
 

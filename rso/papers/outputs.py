@@ -4,13 +4,19 @@ Files lie below results/, except those in config/. To add a question to `extende
 function that gives an `Answer`, and list it in `QUESTIONS`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rso.papers.material import Material
-from rso.reports.analysis.study import StudyFiles
+import pandas as pd
+
+from rso.papers.replication.published import Published
+from rso.reports.analysis.scores import Scores
+from rso.reports.analysis.study import Analysis, StudyFiles
 from rso.reports.outputs import Output, build
+from rso.spreadsheet import read_table
 
 PAPER = ["defaults", "sweep", "decay", "exploration"]  # in running order, with little to draw last
 _KNOBS = ["alpha", "schedule", "gamma", "epsilon", "bins", "initial_q", "budget"]
@@ -23,6 +29,32 @@ ORCHARDS = {
     "state": "reinforce/orchard_state.csv",
     "state_action": "reinforce/orchard_state_action.csv",
 }
+
+
+@dataclass
+class Material:
+    """It holds only what the output declares in `rso.papers.outputs`, so nothing can go stale."""
+
+    studies: Mapping[str, Analysis]
+    files: Mapping[str, str]  # the path of each file that the output `needs`
+
+    @property
+    def scale(self) -> float:
+        return min((study.scores.scale for study in self.studies.values()), default=1.0)
+
+    def scores(self, study: str) -> Scores:
+        return self.studies[study].scores
+
+    def table(self, name: str) -> pd.DataFrame:
+        return read_table(self.files[name])
+
+    @cached_property
+    def published(self) -> Published:
+        return Published(self.files["config/published.csv"])
+
+    @cached_property
+    def yardsticks(self) -> dict[str, float]:
+        return self.table("yardsticks.csv").set_index("yardstick")["score"].to_dict()
 
 
 def _output(function: str, files: Sequence[str], studies: Sequence[str], **more: Any) -> Output:

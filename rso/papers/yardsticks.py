@@ -13,7 +13,7 @@ from rso.environments.built_in.mountain_car import (
     RIGHT_END,
     WALL,
 )
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 
 POINTS = 500  # in each dimension of the grid
 STARTS = 1000  # evenly spread, in place of random ones
@@ -26,7 +26,7 @@ _step = compiled(mountain_car.step)
 
 @inline
 def _steps_after(steps: np.ndarray, position: float, velocity: float, action: int) -> float:
-    """Give the steps still to go after an action, interpolated between the grid's points."""
+    """Return the steps still to go after an action, interpolated between the grid's points."""
     (position, velocity), _, arrived = _step((position, velocity), action)
     x = (position - WALL) * ((POINTS - 1) / (RIGHT_END - WALL))
     y = (velocity + MAX_SPEED) * ((POINTS - 1) / (2 * MAX_SPEED))
@@ -77,7 +77,7 @@ def _drive(position: float, steps: np.ndarray, planned: bool) -> int:
 
 
 def mean_lengths() -> dict[str, float]:
-    """Give each policy's mean episode length."""
+    """Return each policy's mean episode length."""
     steps = np.full((POINTS, POINTS), float(TIME_LIMIT))
     axes = np.linspace(WALL, RIGHT_END, POINTS), np.linspace(-MAX_SPEED, MAX_SPEED, POINTS)
     while _sweep(steps, *axes) > TOLERANCE:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rso.reports.analysis.study import TYPED_COLUMNS, StudyFiles
-from rso.reports.csv_files import QUICK_LOOK, notice, write_table
+from rso.spreadsheet import QUICK_LOOK, notice, write_table
 
 _FORMULA = r"^(?=[=+@\t\r]|-(?![\d.]+(e[-+]?\d+)?$))"  # where a spreadsheet would run a cell
 
@@ -44,7 +44,7 @@ _TABLES, _FIGURES, _PAGES = "rso.reports.analysis", "rso.reports.figures", "rso.
 STUDY_OUTPUTS = {
     "verdicts": Output(f"{_TABLES}.tables:verdicts", ["verdicts.csv"], requires="versus"),
     "overall": Output(f"{_TABLES}.tables:overall", ["overall.csv"], requires="versus"),
-    "tuning": Output(f"{_TABLES}.tuning:effort", ["tuning.csv"]),
+    "tuning": Output(f"{_TABLES}.tables:effort", ["tuning.csv"]),
     "effects": Output(f"{_FIGURES}.effects:effects", ["effects.png"]),
     "curves": Output(f"{_FIGURES}.curves:curves", ["curves.png"]),
     "curves_by_steps": Output(f"{_FIGURES}.curves:curves_by_steps", ["curves_by_steps.png"]),
@@ -57,13 +57,13 @@ STUDY_OUTPUTS = {
         f"{_FIGURES}.sensitivity:sensitivity", ["sensitivity.csv", "sensitivity.png"]
     ),
     "searches_figure": Output(
-        f"{_FIGURES}.searches:searches", ["searches.png"], requires="is_tuned"
+        f"{_FIGURES}.sensitivity:searches", ["searches.png"], requires="is_tuned"
     ),
-    "aggregate": Output(f"{_FIGURES}.aggregate:aggregate", ["aggregate.csv", "aggregate.png"]),
+    "aggregate": Output(f"{_FIGURES}.effects:aggregate", ["aggregate.csv", "aggregate.png"]),
     "table": Output(f"{_PAGES}.study_tables:for_a_paper", ["table.tex"]),
     "supplement": Output(f"{_PAGES}.supplement:supplement", ["supplement.tex"], takes=["origin"]),
     "report": Output(f"{_PAGES}.study_page:page", ["report.html"], takes=["figures", "origin"]),
-    "answer": Output(f"{_PAGES}.brief:brief", ["answer.json", "answer.tex"]),
+    "answer": Output(f"{_PAGES}.questions:brief", ["answer.json", "answer.tex"]),
 }
 
 

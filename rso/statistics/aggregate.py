@@ -13,7 +13,7 @@ _SCORES_AT_ONCE = 100_000
 
 
 def share_below(scores: np.ndarray) -> np.ndarray:
-    """Give for each score the share of all that lie below it, with ties as half. NaN gets 0."""
+    """Return for each score the share of all that lie below it, with ties as half. NaN gets 0."""
     ranks = pd.Series(scores.ravel()).rank(na_option="top").to_numpy().reshape(scores.shape)
     return np.where(np.isnan(scores), 0, (ranks - 0.5) / scores.size)
 
@@ -59,7 +59,7 @@ def interquartile_mean(scores: np.ndarray) -> Estimate:
 
 
 def profile(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """Give the performance profile: the share of all scores that lie above each threshold."""
+    """Return the performance profile: the share of all scores that lie above each threshold."""
     values, _, weights = _pooled(scores)
     return 1 - np.append(0, weights.cumsum())[values.searchsorted(thresholds, side="right")]
 
@@ -72,7 +72,7 @@ def _pooled(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def hyperparameter_sensitivity(means: pd.DataFrame) -> float:
-    """Give what a method loses if one setting must serve all tasks. NaN if none ran on all.
+    """Return what a method loses if one setting must serve all tasks. NaN if none ran on all.
 
     `means` has a row for each setting and a column for each task, on one scale.
     """

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri, stdtr
 
-from rso.statistics.estimates import ROUNDING, Statistic, weighted_sum
-from rso.statistics.runs import PublishedMean, Runs
+from rso.statistics.estimates import ROUNDING, PublishedMean, Runs, Statistic, weighted_sum
 
 USUAL_MARGIN = 0.02  # of the baseline's score
 _UNKNOWN = Statistic(np.nan, np.array([np.nan]), 1)
@@ -147,7 +146,7 @@ def _evidence(ours: Runs, theirs: Runs, margin: float | None) -> Evidence:
 
 
 def _error(lead: Statistic, seeds: float) -> float:
-    """Give the standard error of a score test, which takes the variance at a true lead of zero.
+    """Return the standard error of a score test, which takes the variance at a true lead of zero.
 
     The second term makes a clean sweep on n seeds worth no more than n heads in a row.
     """

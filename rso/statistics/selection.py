@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rso.errors import RsoError
-from rso.statistics.estimates import Statistic
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import Runs, Statistic
 
 BOOTSTRAP_DRAWS = 10_000
 MAX_REPLAYED_SCORES = 20_000_000  # that all replays of one search look at
@@ -79,8 +78,8 @@ def on_one_scale(tasks: Sequence[np.ndarray]) -> np.ndarray:
 def winners_curse(scores: np.ndarray) -> tuple[np.ndarray, float]:
     """Bootstrap the choice of the best setting.
 
-    Gives each setting's share of the wins, and how far the winner's mean in the draw that chose it
-    lies above its mean on all seeds.
+    Returns each setting's share of the wins, and how far the winner's mean in the draw that chose
+    it lies above its mean on all seeds.
     """
     seeds = scores.shape[1]
     seen = np.random.default_rng(0).integers(seeds, size=(BOOTSTRAP_DRAWS, seeds))
@@ -142,7 +141,7 @@ class TunedRuns(Runs):
         )
 
     def jackknife(self, values: np.ndarray) -> np.ndarray:
-        """Give each seed's pseudo-value of the average. `values` is (setting, seed)."""
+        """Return each seed's pseudo-value of the average. `values` is (setting, seed)."""
         (setting, seen, share), seeds, size = self._wins, self.groups, self.searched_on
         centre = values.min()  # so that equal values give exactly that value
         values = values - centre

@@ -64,7 +64,7 @@ def significance_level(look: int) -> float:
 
 
 def missed_failure_rate(seeds: int, risk: float = 1 - CONFIDENCE) -> float:
-    """Give the largest rate of failure that so many runs could all miss, but for this risk."""
+    """Return the largest rate of failure that so many runs could all miss, but for this risk."""
     return 1 - risk ** (1 / seeds)
 
 
@@ -149,7 +149,7 @@ def _discoveries(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Apply Benjamini and Hochberg's procedure, in a family that has `known` discoveries already.
 
-    Gives which tests pass, and the level that each passed or would have had to pass.
+    Returns which tests pass, and the level that each passed or would have had to pass.
     """
     ranks = known + np.arange(1, len(p_values) + 1)
     count = ranks[np.sort(p_values) <= level * ranks / size].max(initial=known)

@@ -58,7 +58,7 @@ class Outcome(NamedTuple):
 
 
 def trials_of(setting: Setting) -> list[Trial]:
-    """Give a short trial for every seed that has a file, whether or not a study asks for it now."""
+    """Return a short trial for every seed that has a file, even if no study asks for it now."""
     places = [p for root in (TRIALS, SUPERSEDED) for p in Path(root, setting.folder).glob("seed*")]
     numbers = {place.stem.removeprefix("seed") for place in places}
     seeds = sorted(map(int, filter(str.isdigit, numbers)))

@@ -74,7 +74,7 @@ def measures_of(episodes: Any, trained: int, scored_by: str, in_steps: bool) -> 
 
 
 def greedy_area(snapshots: Mapping[str, Any] | None, scored_by: str) -> float:
-    """Give the mean score of a trial's snapshots, or NaN if it has none."""
+    """Return the mean score of a trial's snapshots, or NaN if it has none."""
     column = "length" if scored_by == "steps" else "return"
     return float(np.array(snapshots[column], float).mean()) if snapshots else np.nan
 
@@ -85,7 +85,7 @@ def _whole_episodes(trained: int, in_steps: bool) -> int:
 
 
 def curves_of(scores: np.ndarray, steps: np.ndarray, points: int = POINTS) -> dict[str, Curve]:
-    """Give a trial's curve on each axis. Against steps, an episode weighs as much as it is long."""
+    """Return a trial's curve on each axis. Against steps, an episode is weighted by its length."""
     curves = {}
     for axis, lengths in zip(AXES, (np.ones(len(scores)), steps), strict=True):
         ends, areas = _running_total(lengths), _running_total(scores * lengths)

@@ -42,7 +42,7 @@ class Status(Enum):
 
 
 def look_for(wanted: Stored) -> tuple[Status, str | None, Record | None]:
-    """Give a status and, if today's code made any file, the one that holds most and its record."""
+    """Return a status and, if today's code made any file, the fullest one and its record."""
     own = record_of(wanted.path)  # reads only the file's end
     if own and wanted.is_served_by(own):
         return Status.FINISHED, wanted.path, own
@@ -100,7 +100,7 @@ def read_measures(trial: Trial, scored_by: str) -> tuple[Measured, Record]:
 
 
 def as_short(rows: bytes, record: Record) -> bytes:
-    """Give the rows of a trial's short file, from either kind of file."""
+    """Return the rows of a trial's short file, from either kind of file."""
     if not rows.startswith(trial_file.HEADER.encode()):
         return rows
     return short_rows(*trial_file.numbers_in(rows), _is_in_steps(record["setting"]))

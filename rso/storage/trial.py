@@ -1,4 +1,7 @@
-"""A trial: a setting, a seed, and the code that runs them."""
+"""A trial: a setting, a seed, and the fingerprint of the code that runs them.
+
+The engine is the part of rso that computes trials.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -7,10 +10,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from rso.compiled.cache import cached
 from rso.learners.setting import Setting
-from rso.storage.engine import engine_fingerprint
 from rso.storage.trial_file import Record, has_episodes, trial_path
 from rso.usercode import fingerprint
+from rso.usercode.fingerprint import digest, of_source
+from rso.usercode.isolation import PACKAGE
+
+_ENGINE = ("math.py", "keys.py", "compiled", "environments", "operators", "learners")
+# Built-in operators and environments are fingerprinted one by one, like a user's.
+_APART = ("operators/rules.py", "operators/catalog.py", "environments/built_in")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +54,7 @@ class Stored(ABC):
 
     @abstractmethod
     def joined(self, other: Self) -> Self:
-        """Give what two studies want of one file together."""
+        """Return what two studies want of one file together."""
 
     @property
     def files(self) -> list[str]:
@@ -122,3 +131,15 @@ def _is_current(path: str, expected: str) -> bool:
 def _compared(path: str, expected: str, stat: object) -> bool:
     """Many trials name one file, so it is hashed again only when it was touched."""
     return fingerprint.is_current(path, expected)
+
+
+def engine_files(package: Path = PACKAGE) -> list[Path]:
+    names = (path.relative_to(package).as_posix() for path in sorted(package.rglob("*.py")))
+    return [package / n for n in names if n.startswith(_ENGINE) and not n.startswith(_APART)]
+
+
+@cache
+def engine_fingerprint(package: Path = PACKAGE) -> str:
+    """Fingerprint the engine's source, without its comments and docstrings."""
+    sources = [path.read_bytes() for path in engine_files(package)]
+    return cached(lambda: digest(map(of_source, sources)), "the engine", *sources)

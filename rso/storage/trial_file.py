@@ -49,7 +49,7 @@ def trial_path(folder: str, seed: int | str) -> str:
 
 
 def table_path(path: str | Path) -> Path:
-    """Give the path of a trial file's table, whether or not it has one."""
+    """Return the path of a trial file's table, whether or not it has one."""
     return Path(path).with_name(re.sub("^seed", "table", Path(path).stem) + ".npy")
 
 
@@ -73,7 +73,7 @@ def _template(train: int, test: int) -> str:
 
 
 def as_stored(episodes: np.ndarray, trained: int) -> Episodes:
-    """Give the columns as a full file would give them back. Only tests' gaps are ever measured."""
+    """Return the columns as a full file would give them back. Only tests' gaps are measured."""
     columns = {name: episodes[name].astype(float) for name in _NUMBERS}
     gaps = columns["gap"][trained:]
     gaps[:] = ("%.4g " * len(gaps) % tuple(gaps.tolist())).split()
@@ -82,7 +82,7 @@ def as_stored(episodes: np.ndarray, trained: int) -> Episodes:
 
 @np.errstate(all="ignore")
 def checksum_of(episodes: np.ndarray) -> int:
-    """Give a checksum of the episodes themselves, which a short file has too."""
+    """Return a checksum of the episodes themselves, which a short file has too."""
     columns = episodes["steps"], episodes["return"], episodes["gap"].astype(np.float32)
     return zlib.crc32(b"".join(column.tobytes() for column in columns))
 
@@ -144,7 +144,7 @@ def record_in(end: bytes) -> Record:
 
 
 def _if_whole(end: bytes, size: int, path: str | Path) -> Record | None:
-    """Give the record at the end of a file of this size, unless something is cut short."""
+    """Return the record at the end of a file of this size, unless something is cut short."""
     try:
         record = record_in(end)
     except ValueError:

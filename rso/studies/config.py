@@ -27,12 +27,11 @@ from rso.keys import (
     as_word,
     explain,
 )
-from rso.learners.budget import Budget
-from rso.learners.catalog import DEFAULT, LEARNERS
+from rso.learners.learner import Budget
+from rso.learners.setting import DEFAULT, LEARNERS
 from rso.operators.catalog import ALL, BUILT_IN, DISTINCT, RESERVED
 from rso.statistics.selection import Stage
-from rso.studies.grid import KEYS, Grid
-from rso.studies.methods import Method, MethodOrTarget
+from rso.studies.grid import KEYS, Grid, Method, MethodOrTarget
 from rso.studies.naming import clash, plain_name
 
 USUAL_SEEDS, USUAL_TUNED_SEEDS = 80, 96  # of a study with `versus`, and of one with `tune`
@@ -149,8 +148,8 @@ class Study(Grid):
     def chooser(self) -> Step:
         """What writes a follow-up's chosen.csv."""
         if self.is_tuned:
-            return Step("rso.reports.analysis.tuning:write_recommended")
-        return Step("rso.reports.analysis.tuning:write_best")
+            return Step("rso.reports.analysis.tables:write_recommended")
+        return Step("rso.reports.analysis.tables:write_best")
 
     @property
     def chosen_by(self) -> str:
@@ -159,7 +158,7 @@ class Study(Grid):
     @property
     def next_round(self) -> Step:
         """What decides, after a round, how many seeds each setting gets."""
-        return Step("rso.reports.analysis.tuning:write_next_round")
+        return Step("rso.reports.analysis.tables:write_next_round")
 
     def most_seeds(self, scale: float) -> int | None:
         return self.max_seeds

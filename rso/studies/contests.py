@@ -1,19 +1,24 @@
-"""The contests of a tuned study: each is one method on one task, as some tuner tunes it."""
+"""Who meets whom: a tuned study's contests, and the baseline of each setting."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rso.errors import RsoError
-from rso.learners.budget import Budget
+from rso.learners.learner import Budget
 from rso.learners.setting import Setting
 from rso.statistics.selection import Stage
 from rso.studies.config import Study
+from rso.studies.grid import OF_LEARNERS
 from rso.studies.points import Point, across_tasks, task_of
-from rso.tuning.optimiser import MAX_DIMENSIONS
+from rso.tuning.sampling import MAX_DIMENSIONS
 from rso.tuning.space import Candidate, Sampled
 from rso.tuning.tuner import GridTuner, RangeTuner, Tuner
+
+MAX_COMPARISONS = 2000
+
+Row = Mapping[str, Any]  # a setting's keys, with its `folder` and its `task`
 
 
 class Contest(NamedTuple):
@@ -28,7 +33,7 @@ class Contest(NamedTuple):
 
 
 def over_ranges(study: Study, points: Sequence[Point], budgets: Sequence[str]) -> list[Contest]:
-    """Give the contests of a study with `tune`. `budgets` are the budget's keys that it sweeps."""
+    """Return the contests of a study with `tune`. It sweeps the keys `budgets`."""
     spaces = _spaces(points, budgets)
     groups: dict[tuple[object, ...], list[tuple[Point, Sampled]]] = defaultdict(list)
     for (method, task), (point, sampled) in spaces.items():
@@ -63,7 +68,7 @@ def over_ranges(study: Study, points: Sequence[Point], budgets: Sequence[str]) -
 def _spaces(
     points: Sequence[Point], budgets: Sequence[str]
 ) -> dict[tuple[str, str], tuple[Point, Sampled]]:
-    """Give each method's space on each task, with the budget of that task."""
+    """Return each method's space on each task, with the budget of that task."""
     groups: dict[tuple[str, str], list[Point]] = defaultdict(list)
     for point in points:
         groups[point.method, task_of(point.setting, budgets)].append(point)
@@ -103,7 +108,7 @@ def over_a_grid(
     points: Sequence[Point],
     budgets: Sequence[str],
 ) -> list[Contest]:
-    """Give the contests of a study with `best_of` and `versus`.
+    """Return the contests of a study with `best_of` and `versus`.
 
     Args:
         follow_ups: Those that lead from the grid to this study, the earliest first.
@@ -152,3 +157,57 @@ def _ranked_by(follow_up: FollowUp) -> dict[int, Sequence[Point]]:
     if follow_up.stage.one_setting:
         groups = across_tasks(follow_up.points, follow_up.budgets)
     return {id(point): group for group in groups for point in group}
+
+
+def pairs(settings: Sequence[Row], baselines: Sequence[str]) -> list[tuple[str, str]]:
+    """List each setting's folder with its baseline's, on the same task and learner.
+
+    Of several baselines, each is judged only against those before it.
+    """
+    found = []
+    for versus in dict.fromkeys(baselines):
+        found += _against(settings, versus)
+        settings = [row for row in settings if row.get("operator") != versus]
+    return found
+
+
+def _against(settings: Sequence[Row], versus: str) -> list[tuple[str, str]]:
+    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    others = []
+    for row in settings:
+        if row.get("operator") == versus:
+            groups[row["task"], row["learner"]].append(row)
+        elif isinstance(row.get("operator"), str):
+            others.append(row)
+    if len(others) > MAX_COMPARISONS:
+        raise RsoError(
+            f"versus would judge {len(others):,} settings, and the limit is {MAX_COMPARISONS:,}. "
+            "Put `versus` in a follow-up with `best_of`."
+        )
+    baselines = {contest: _Baselines(group) for contest, group in groups.items()}
+    found = []
+    for row in others:
+        where = f"on {row['environment']} with {row['learner']}"
+        if not (baseline := baselines.get((row["task"], row["learner"]))):
+            raise RsoError(f"versus: {versus} must run on every task, but does not {where}")
+        if len(matches := baseline.matching(row)) != 1:
+            raise RsoError(
+                f"versus: {versus} has several settings {where}, and not just one of them matches "
+                f"{row['folder']}. Tune first, and put `versus` in a follow-up with `best_of`."
+            )
+        found.append((row["folder"], matches[0]))
+    return found
+
+
+class _Baselines:
+    """The baseline's settings on one task, by the learner's and budget's keys that it sweeps."""
+
+    def __init__(self, settings: Sequence[Row]) -> None:
+        keys = [*OF_LEARNERS, *Budget.declared()]
+        self.swept = [key for key in keys if len({str(row.get(key)) for row in settings}) > 1]
+        self.folders: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for row in settings:
+            self.matching(row).append(row["folder"])
+
+    def matching(self, row: Row) -> list[str]:
+        return self.folders[tuple(str(row.get(key)) for key in self.swept)]

@@ -1,18 +1,19 @@
-"""The keys of a study. They are gathered from the parts that declare them."""
+"""The keys of a study and of a method. They are gathered from the parts that declare them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import Field, create_model, field_validator
+from pydantic import BeforeValidator, Field, create_model, field_validator
 from pydantic.fields import FieldInfo
 
 from rso.environments.task import Task
 from rso.keys import UNSWEPT, Arguments, Needs, Part, Section, Sweep, Word
-from rso.learners.budget import Budget
-from rso.learners.catalog import DEFAULT, LEARNERS
-from rso.operators.operator import Operator
-from rso.tuning.ranges import OrRange
+from rso.learners.learner import Budget
+from rso.learners.setting import DEFAULT, LEARNERS
+from rso.operators.catalog import Definition, in_long_form
+from rso.operators.operator import BetaOrNumber, Operator
+from rso.tuning.space import OrRange
 
 
 class Choice(Part):
@@ -120,3 +121,22 @@ Grid: Any = create_model("Grid", __base__=_Grid, __doc__=_Grid.__doc__, **dict(_
 
 OF_LEARNERS = [key for key in KEYS if any(key in each.declared() for each in LEARNERS.values())]
 LearnerGrid: Any = create_model("LearnerGrid", __base__=_Grid, **dict(_fields(OF_LEARNERS)))
+
+
+class Method(LearnerGrid, Definition):
+    """Your own operator or a built-in one, with its β, its parameters and a learner's keys."""
+
+    beta: Sweep[Annotated[BetaOrNumber, OrRange()]] | None = None
+    """The β passed to the function. A list is swept. A built-in target has a default."""
+    params: dict[str, Sweep[Annotated[Any, OrRange()]]] = {}
+    """Values for the function's own arguments. A list is swept."""
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The learner's keys that it sets."""
+        return {key: value for key, value in super().given.items() if key in OF_LEARNERS}
+
+
+MethodOrTarget = Annotated[
+    Method, BeforeValidator(in_long_form, json_schema_input_type=str | Method)
+]

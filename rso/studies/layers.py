@@ -161,7 +161,7 @@ def _has(folder: str | None, module: str) -> bool:
 
 
 def _definitions(layer: Layer) -> dict[str, Any]:
-    """Give the operators that a layer defines whole."""
+    """Return the operators that a layer defines whole."""
     operators = _in_words(_in_words(layer.keys).get("operators"))
     entries = operators.items() if _are_mappings(operators) else ()
     long_forms = {name: _in_words(in_long_form(entry)) for name, entry in entries}

@@ -16,9 +16,8 @@ from rso.learners.setting import Setting, folder_name
 from rso.operators.catalog import ALL
 from rso.storage.trial import Stored, Trial, code_of
 from rso.studies.config import MAX_SEARCHES, Config
-from rso.studies.contests import Contest, FollowUp, over_a_grid, over_ranges
+from rso.studies.contests import Contest, FollowUp, over_a_grid, over_ranges, pairs
 from rso.studies.expansion import Expansion
-from rso.studies.pairing import pairs
 from rso.studies.points import Point, distinct, drawn, task_of
 from rso.tuning.search import Search
 from rso.tuning.tuner import MAX_RUNS, scoring_seeds
@@ -327,7 +326,7 @@ class Plan:
         return {folder_name(id).lower() for grid in grids for id in grid.get("environment", usual)}
 
     def trial(self, folder: str, seed: int | str) -> Trial:
-        """Give the full trial that a path names."""
+        """Return the full trial that a path names."""
         for study in reversed(self.config.studies):  # a user's studies come last
             if folder in self._by_folder:
                 break

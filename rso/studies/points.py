@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rso.errors import RsoError
-from rso.learners.budget import Budget
+from rso.learners.learner import Budget
 from rso.learners.setting import Setting
 from rso.operators.catalog import PARAM
-from rso.tuning.drawing import Labels, draw
+from rso.tuning.sampling import Labels, draw
 from rso.tuning.space import Space
 
 
@@ -31,7 +31,7 @@ class Point(NamedTuple):
         return f"{operator.operator} with {learner}" if operator else learner
 
     def labels(self) -> Labels:
-        """Give the values that a search can vary: the study's, and the method's own.
+        """Return the values that a search can vary: the study's, and the method's own.
 
         Writing out a default changes neither.
         """

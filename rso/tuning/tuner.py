@@ -15,10 +15,9 @@ import numpy as np
 from rso.learners.setting import Setting
 from rso.statistics.estimates import DIRECTION
 from rso.statistics.selection import Stage, choose, on_one_scale
-from rso.tuning import optimiser
-from rso.tuning.drawing import Labels, draw
-from rso.tuning.ranges import Interval
-from rso.tuning.space import Candidate, Sampled, value_in
+from rso.tuning import sampling
+from rso.tuning.sampling import Labels, draw
+from rso.tuning.space import Candidate, Interval, Sampled, value_in
 from rso.usercode.fingerprint import digest
 
 # Search i has the seeds from (i + 1) × this. Its winner is scored on the first half of them, and
@@ -84,7 +83,7 @@ class Tuner(ABC):
     def distance(self, first: Candidate, second: Candidate) -> float: ...
 
     def most_typical(self, winners: Sequence[Candidate]) -> Candidate:
-        """Give the medoid: the winner that lies nearest to all the others."""
+        """Return the medoid: the winner that lies nearest to all the others."""
         return min(winners, key=lambda one: round(sum(self.distance(one, w) for w in winners), 9))
 
 
@@ -130,23 +129,23 @@ class RangeTuner(Tuner):
         candidates: list[Candidate] = []
         measures: list[Measures] = []
         winners: Winners = dict.fromkeys(budgets, (0, ()))
-        points = optimiser.first_round(len(self.axes), random)
+        points = sampling.first_round(len(self.axes), random)
         while (done := len(candidates)) < most:
             candidates += [self.candidate_at(point) for point in points[: most - done]]
             measures += yield list(self._runs(search, candidates, done))
             tried = np.array([self._point_of(each) for each in candidates])
             for count in sorted({len(tried), *(b for b in budgets if done < b <= len(tried))}):
                 ranks = self._ranks(measures[: count * len(self.tasks)])
-                ratings = optimiser.ratings_of(tried[:count], ranks)
+                ratings = sampling.ratings_of(tried[:count], ranks)
                 # A candidate that failed wins only if all did.
                 best = np.lexsort([ranks, ratings, ranks > 0])[-1].item()
                 winners[count] = best, candidates[best]
-            points = optimiser.next_round(tried, ratings, random)
+            points = sampling.next_round(tried, ratings, random)
         return {budget: winners[budget] for budget in sorted(budgets)}
 
     def _runs(self, search: int, candidates: Sequence[Candidate], first: int) -> Iterator[Run]:
         for number, candidate in enumerate(candidates[first:], first):
-            its_round, seed = first // optimiser.ROUND + 1, _picking_seed(search, number)
+            its_round, seed = first // sampling.ROUND + 1, _picking_seed(search, number)
             yield from (Run(its_round, number, task[candidate], seed) for task in self.tasks)
 
     def _ranks(self, measures: Sequence[Measures]) -> np.ndarray:
@@ -159,10 +158,12 @@ class RangeTuner(Tuner):
         ranks = []
         for place, example in enumerate(self.examples):
             runs = measures[place :: len(self.tasks)]
-            merit, training = (_merits(runs, by, example) for by in (self.choose_by, "training"))
+            signed, training = (
+                _signed_scores(runs, by, example) for by in (self.choose_by, "training")
+            )
             in_training = rankdata(training, nan_policy="omit") / (len(runs) + 1)
             ranks.append(
-                rankdata(rankdata(merit, nan_policy="omit") + in_training / 2, nan_policy="omit")
+                rankdata(rankdata(signed, nan_policy="omit") + in_training / 2, nan_policy="omit")
             )
         return np.nan_to_num(np.mean(ranks, axis=0))
 
@@ -229,10 +230,11 @@ class GridTuner(Tuner):
                 for seed in seeds
             ]
             measures = yield runs
-            merits = [
-                _merits([m], stage.by, r.setting) for m, r in zip(measures, runs, strict=True)
+            signed = [
+                _signed_scores([m], stage.by, r.setting)
+                for m, r in zip(measures, runs, strict=True)
             ]
-            by_task = np.reshape(merits, (len(left), -1, len(seeds))).swapaxes(0, 1)
+            by_task = np.reshape(signed, (len(left), -1, len(seeds))).swapaxes(0, 1)
             kept = choose(on_one_scale(list(by_task)), stage.keep).kept()  # a tie goes by the draw
             left, seeds_used = [left[each] for each in sorted(kept)], seeds_used + len(seeds)
         return {0: (left[0], (drawn[left[0]],))}
@@ -248,6 +250,6 @@ class GridTuner(Tuner):
         return first != second
 
 
-def _merits(runs: Sequence[Measures], measure: str, setting: Setting) -> np.ndarray:
-    """Give a measure of each run, with higher as better."""
+def _signed_scores(runs: Sequence[Measures], measure: str, setting: Setting) -> np.ndarray:
+    """Return a measure of each run, with higher as better."""
     return DIRECTION[setting.task.better] * np.array([run[measure] for run in runs])

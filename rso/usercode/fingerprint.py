@@ -1,4 +1,7 @@
-"""Fingerprints of code. They change when its meaning may have, and not with comments or dates."""
+"""Fingerprints of code. They change when its meaning may have, and not with comments or dates.
+
+Installed packages count as code where a user's code takes something from them.
+"""
 
 import ast
 import os
@@ -6,17 +9,35 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
+from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType
 
-from rso.usercode import packages, variables
+from rso.usercode import isolation
 from rso.usercode.isolation import Watch, hash_of, is_library, located, shown
 
 # How a record names what is no file.
 _VARIABLE = re.compile("<variable (.*)>")
 _PACKAGE = re.compile("<package (.*)>")
+
+# These come with Python or rso, and are no part of a user's code.
+LIBRARIES = sys.stdlib_module_names | {
+    "gymnasium",
+    "jinja2",
+    "llvmlite",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "pydantic",
+    "scipy",
+    "snakemake",
+    "typing_extensions",
+    "yaml",
+}
 
 
 def digest(parts: Iterable[str | bytes]) -> str:
@@ -34,11 +55,11 @@ def of_files(watch: Watch) -> dict[str, str]:
     data = {path: of_hash(content) for path, content in watch.data.items()}
     sources = {path: of_source(source) for path, source in watch.sources.items()}
     found = {shown(path): each for path, each in (data | sources).items()}
-    providers = set(filter(packages.counts_as_code, watch.providers))
+    providers = set(filter(counts_as_code, watch.providers))
     for name, value in watch.variables(providers).items():
-        found[f"<variable {name}>"] = variables.fingerprint(value)
+        found[f"<variable {name}>"] = isolation.fingerprint(value)
     imported = {name for source in watch.sources.values() for name in _imports(source)}
-    for name in providers.union(filter(packages.counts_as_code, imported & sys.modules.keys())):
+    for name in providers.union(filter(counts_as_code, imported & sys.modules.keys())):
         found[f"<package {name}>"] = _of_package(name)
     return dict(sorted(found.items()))
 
@@ -46,7 +67,7 @@ def of_files(watch: Watch) -> dict[str, str]:
 def as_it_is(name: str, root: Path = Path()) -> str:
     """Fingerprint a file, variable or package now, by the name that `of_files` gives it."""
     if variable := _VARIABLE.fullmatch(name):
-        return variables.fingerprint(os.environ.get(variable[1]), root)
+        return isolation.fingerprint(os.environ.get(variable[1]), root)
     if package := _PACKAGE.fullmatch(name):
         return _of_package(package[1])
     return of_hash(hash_of(str(root / located(name))))
@@ -61,15 +82,15 @@ def is_current(name: str, fingerprint: str, root: Path = Path()) -> bool:
 
 
 def versions_of(names: Iterable[str]) -> dict[str, str]:
-    """Give the versions of the packages among the names that `of_files` gave."""
+    """Return the versions of the packages among the names that `of_files` gave."""
     named = (match[1] for match in map(_PACKAGE.fullmatch, names) if match)
-    return {name: version for each in named for name, version in packages.versions(each).items()}
+    return {name: version for each in named for name, version in versions(each).items()}
 
 
 def _of_package(package: str) -> str:
     """Fingerprint a package. Its sources count too, as people reinstall under one version."""
-    versions = packages.versions(package).values()
-    return digest([*versions, *(path.read_bytes() for path in packages.sources(package))])
+    numbers = versions(package).values()
+    return digest([*numbers, *(path.read_bytes() for path in sources(package))])
 
 
 @lru_cache(maxsize=256)
@@ -159,3 +180,42 @@ def _is_inert(statement: object) -> bool:
         case ast.If(test=test, orelse=[]):
             return ast.unparse(test) == "__name__ == '__main__'"
     return False
+
+
+def counts_as_code(module: str) -> bool:
+    """Tell whether a module is in a package that the user installed, other than as editable."""
+    package = module.partition(".")[0]
+    if package in LIBRARIES or package in ("", "rso"):
+        return False
+    return any(is_library(str(place)) for place in _places(package))
+
+
+def sources(package: str) -> list[Path]:
+    """List a package's Python files, without importing it."""
+    files = []
+    for place in _places(package):
+        files += sorted(place.rglob("*.py")) if place.is_dir() else [place]
+    return [file for file in files if file.suffix == ".py"]
+
+
+def versions(package: str) -> dict[str, str]:
+    """Return the version of each distribution that provides a package, by pip's name for it."""
+    found = list(metadata.distributions(name=package))
+    if not found:
+        names = _providers(*sys.path).get(package, [])
+        found = [each for name in names for each in metadata.distributions(name=name)]
+    return {distribution.name: distribution.version for distribution in found}
+
+
+@cache
+def _providers(*search_path: str) -> dict[str, list[str]]:
+    """Find the distributions behind every package. That is slow, so once for each search path."""
+    return dict(metadata.packages_distributions())
+
+
+def _places(package: str) -> list[Path]:
+    loaded = sys.modules.get(package)
+    spec = getattr(loaded, "__spec__", None) if loaded else find_spec(package)
+    if spec is None:
+        return []
+    return [Path(place) for place in spec.submodule_search_locations or [spec.origin] if place]

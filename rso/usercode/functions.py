@@ -57,7 +57,7 @@ def signature_of(function: Callable[..., Any], **options: Any) -> inspect.Signat
 
 
 def arguments_of(function: FunctionType) -> Mapping[str, inspect.Parameter]:
-    """Give a function's arguments by their names, and refuse `*args` and `**kwargs`."""
+    """Return a function's arguments by their names, and refuse `*args` and `**kwargs`."""
     arguments = signature_of(function, follow_wrapped=False).parameters
     for argument in arguments.values():
         if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):

@@ -1,14 +1,17 @@
-"""Let a user's code load with modules of its own, and watch what it reads."""
+"""Let a user's code load with modules of its own, and watch which files and variables it reads."""
 
 import hashlib
+import hmac
 import importlib
 import os
 import re
+import secrets
 import sys
 import sysconfig
+import tempfile
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.machinery import PathFinder, SourceFileLoader
@@ -17,12 +20,19 @@ from types import CodeType, FrameType
 from typing import Any
 
 from rso.errors import RsoError
-from rso.usercode import variables
 
 PACKAGE = Path(__file__).resolve().parents[1]
 USERS_FILE = "rso_user_file"  # the module that a file is run as
 _SYSTEM = ("/etc/", "/proc/", "/sys/", "/usr/share/", sysconfig.get_path("stdlib") + "/")
 _INSTALLED = re.compile(r"/(site|dist)-packages/(?P<package>\w*)")
+
+# These say where a process runs. They differ between the nodes of one run.
+_OF_THE_MACHINE = re.compile(
+    r"HOME|USER|LOGNAME|HOSTNAME|PWD|SHELL|TERM|DISPLAY|TMPDIR|TMP|TEMP"
+    r"|PATH|MANPATH|(\w*_)?LIBRARY_PATH"
+    r"|(SLURM_|XDG_|PYTHON)\w*|\w+_(NUM_THREADS|VISIBLE_DEVICES)"
+)
+_KEY = ".snakemake/rso-key"  # outside `results/`, which people send to each other
 
 
 @cache
@@ -32,7 +42,7 @@ def is_library(path: str) -> bool:
 
 
 def _users_file(path: str) -> str | None:
-    """Give the real path of a file, unless it is a library's. Some installers link to those."""
+    """Return the real path of a file, unless it is a library's. Some installers link to those."""
     return None if is_library(path) or is_library(real := os.path.realpath(path)) else real
 
 
@@ -68,7 +78,7 @@ class Watch:
         self._variables.add((variable, None if is_users else package))
 
     def variables(self, packages: Collection[str]) -> dict[str, str | None]:
-        """Give the environment variables that the user's files, or these packages, have read."""
+        """Return the environment variables that the user's files, or these packages, have read."""
         read = (name for name, reader in self._variables if reader is None or reader in packages)
         return {name: self._environ.get(name) for name in read}
 
@@ -118,7 +128,7 @@ def isolated(folders: Sequence[str]) -> Iterator[Watch]:
         SourceFileLoader.get_code = from_source  # type: ignore[method-assign,assignment]
         _watches.append(watch)
         try:
-            with variables.reported(watch.asked_for):
+            with reported(watch.asked_for):
                 yield watch
         finally:
             _watches.pop()
@@ -203,5 +213,56 @@ def shown(path: str) -> str:
 
 
 def located(name: str) -> str:
-    """Give the path of a file that `shown` has named."""
+    """Return the path of a file that `shown` has named."""
     return os.path.expanduser(name) if name.startswith("~/") else name  # noqa: PTH111
+
+
+def fingerprint(value: str | None, root: Path = Path()) -> str:
+    """Fingerprint a variable's value, which may be a short secret, under the study folder's key."""
+    if value is None:
+        return "unset"
+    return hmac.digest(_key(root / _KEY), os.fsencode(value), "sha256").hex()[:16]
+
+
+def _key(path: Path) -> bytes:
+    """Read a study folder's key, which the first process to ask for it draws at random."""
+    if not path.exists():
+        with suppress(OSError), tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as file:
+            file.write(secrets.token_bytes(32))
+            Path(file.name).chmod(path.parent.stat().st_mode & 0o660)  # for a shared folder
+            path.hardlink_to(file.name)  # unlike renaming, this never replaces another's key
+    return path.read_bytes() if os.access(path, os.R_OK) else _KEY_OUTSIDE_A_STUDY
+
+
+_KEY_OUTSIDE_A_STUDY = secrets.token_bytes(32)
+
+
+class _Listed(str):
+    """A name that came from listing all variables, as a copy of `os.environ` does."""
+
+
+@contextmanager
+def reported(report: Callable[[str, FrameType], None]) -> Iterator[None]:
+    """Report each variable that is asked for by name, with the frame that asks."""
+    environ: Any = type(os.environ)
+    get, names = environ.__getitem__, environ.__iter__
+
+    def get_and_report(self: Any, name: Any) -> Any:
+        if type(name) is str and not _OF_THE_MACHINE.fullmatch(name):
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_globals.get("__name__") in _FORWARDERS:
+                frame = frame.f_back
+            report(name, frame)
+        return get(self, name)
+
+    def listed(self: Any) -> Iterator[Any]:
+        return map(_Listed, names(self)) if self is os.environ else names(self)
+
+    environ.__getitem__, environ.__iter__ = get_and_report, listed
+    try:
+        yield
+    finally:
+        environ.__getitem__, environ.__iter__ = get, names
+
+
+_FORWARDERS = ("os", "posixpath", "collections.abc", "_collections_abc", __name__)

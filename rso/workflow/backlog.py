@@ -24,8 +24,7 @@ from rso.studies.plan import UNDECIDED, Plan, Work
 from rso.studies.vetting import Vetter
 from rso.usercode.isolation import shown
 from rso.workflow import cost, packs
-from rso.workflow.batches import is_worth_batching
-from rso.workflow.packs import Pack
+from rso.workflow.packs import Pack, is_worth_batching
 
 LARGE_STUDY = 1000  # trials. Snakemake spends longer on a job than a short trial takes.
 _DUE = (Status.MISSING, Status.SUPERSEDED, Status.PARTIAL)
@@ -129,7 +128,7 @@ class Backlog:
         return stored.joined(self._due.get(stored.path, stored))
 
     def trial_at(self, folder: str, seed: str) -> Trial:
-        """Give the trial that the job at a path computes. Unless a study wants it, it is full."""
+        """Return the trial that the job at a path computes. Unless a study wants it, it is full."""
         wanted = self._due.get(trial_path(folder, seed))
         return wanted if isinstance(wanted, Trial) else self.plan.trial(folder, seed)
 
@@ -139,7 +138,7 @@ class Backlog:
         return self._deferred[done].after if done in self._deferred else []
 
     def contents(self, done: str) -> cost.Trials:
-        """Give what a pack computes, or what to expect of one that is not yet filled."""
+        """Return what a pack computes, or what to expect of one that is not yet filled."""
         if done in self._packs:
             return [each for batch in self._packs[done] for each in batch]
         deferred = self._deferred[done]
@@ -154,7 +153,7 @@ class Backlog:
         return done in self._packs
 
     def fill(self, done: str) -> Pack:
-        """Give a pack's work, as its job is about to start."""
+        """Return a pack's work, as its job is about to start."""
         if done not in self._packs:
             deferred = self._deferred[done]
             wanted = deferred.work.list()
@@ -210,7 +209,7 @@ class Backlog:
     # What to tell the user
 
     def work(self) -> dict[Stored, float]:
-        """Give all that this run computes: what is known to be due, and what is to be expected."""
+        """Return all that this run computes: what is known to be due, and what is expected."""
         due = (each for each, status in self._status.items() if status in _DUE)
         known = {each.path: each for each in due} | self._due
         return dict.fromkeys(known.values(), 1.0) | self._unforeseen()

@@ -1,8 +1,11 @@
-"""Rough costs of trials, for the estimate before a run and for requests to a cluster."""
+"""Rough costs of trials: for the estimate before a run, its progress, and requests to a cluster."""
 
 import math
+import threading
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from rso.learners.setting import Setting
@@ -33,6 +36,9 @@ _EPISODE_STEPS = {
     "MaximisationBias-v0": (2, 1),
 }
 _HALFWAY = 300  # episodes of training, after which the mean length lies between those two
+
+_SECONDS_BETWEEN_REPORTS = 1
+_SECONDS_TO_TRUST_THE_CLOCK = 10  # until then, the estimate counts for more than the pace so far
 
 
 def seconds(trials: Trials, episodes: Episodes = "usual") -> float:
@@ -119,3 +125,51 @@ def _file_bytes(stored: Stored) -> float:
     episodes = _writes_episodes(stored) * budget.steps(length) / length
     rows = _BYTES_PER_EPISODE * episodes + _BYTES_PER_RUN * (stored.count_trials - 1)
     return _BYTES_PER_BLOCK + rows + table
+
+
+@dataclass
+class Progress:
+    """Jobs report to it from their threads."""
+
+    show: Callable[[str, float], None]  # is given a line, and the share of the trials that is done
+    cores: int
+    clock: Callable[[], float] = time.monotonic
+    _total: int = 0
+    _total_cost: float = 0.0
+    _done: int = 0
+    _done_cost: float = 0.0
+    _began: float | None = None
+    _shown: float = float("-inf")
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def expect(self, work: Mapping[Stored, float]) -> None:
+        """Say what the whole run computes, with what is done already. Each round corrects that."""
+        with self._lock:
+            before = self._total
+            self._total, self._total_cost = count_trials(work), seconds(work)
+            if self._total != before and self._began is not None:
+                self._report()
+
+    def add(self, done: Sequence[Stored] = ()) -> None:
+        """Count these trials or searches as done. The first call starts the clock."""
+        with self._lock:
+            is_first = self._began is None
+            self._began = self.clock() if is_first else self._began
+            self._done += count_trials(done)
+            self._done_cost += seconds(done)
+            if is_first or done:
+                self._report()
+
+    def _report(self) -> None:
+        done, now = self._done, self.clock()
+        if not self._total or (done < self._total and now - self._shown < _SECONDS_BETWEEN_REPORTS):
+            return
+        self._shown, total = now, max(self._total, done)
+        left = f", about {duration(self._seconds_left())} left" if done < total else ""
+        self.show(f"{done:,} of {total:,} trials ({100 * done // total}%){left}", done / total)
+
+    def _seconds_left(self) -> float:
+        elapsed = self.clock() - (self._began or 0)
+        prior = _SECONDS_TO_TRUST_THE_CLOCK
+        pace = (elapsed + prior) / (self._done_cost + prior * self.cores)
+        return max(1, pace * (self._total_cost - self._done_cost))

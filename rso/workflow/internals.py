@@ -1,4 +1,8 @@
-"""Everything that reaches into Snakemake, which is why its version is pinned."""
+"""Everything that reaches into Snakemake, which is why its version is pinned.
+
+Some of its flags are refused. The cause is mostly that a finished trial is no job, and is judged
+by its content and not its date.
+"""
 
 import copy
 import operator
@@ -10,7 +14,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import snakemake.workflow
 from snakemake.common.configfile import load_configfile
@@ -27,7 +31,7 @@ from rso.studies.layers import Layer
 from rso.studies.plan import Plan
 from rso.studies.reading import as_typed
 from rso.usercode import activity
-from rso.workflow import flags, jobs, slurm
+from rso.workflow import jobs, slurm
 from rso.workflow.config_files import (
     STUDY_FILES,
     default_layer,
@@ -35,10 +39,22 @@ from rso.workflow.config_files import (
     shipped,
     without_foreign_keys,
 )
+from rso.workflow.receipts import Sources
 from rso.workflow.run import Job, Options, Run
-from rso.workflow.sources import Sources
 
 _DEFAULT_CONFIGS = ("config/config.yaml", *STUDY_FILES)
+
+_BY_CONTENT = "rso reruns by content, and `rso adopt` keeps trials after a harmless change"
+_NO_JOBS = "finished trials are no jobs, so it would leave them out"
+
+# By the method of Snakemake's workflow that each calls.
+ACTIONS = {
+    "list_untracked": ("--list-untracked", f"{_NO_JOBS}. Use `rso clean`"),
+    "list_changes": ("--list-changes", "rso tracks changes by itself. Use --dry-run"),
+    "archive": ("--archive", f"{_NO_JOBS}. Send your configs, your code and results/"),
+    "export_cwl": ("--export-cwl", _NO_JOBS),
+    "generate_unit_tests": ("--generate-unit-tests", _NO_JOBS),
+}
 
 
 @contextmanager
@@ -72,7 +88,7 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     check_rules(rules)
     paths = workflow.modifier.path_modifier
     if paths.modify("results/trials") != "results/trials":
-        flags.refusing("A module's `prefix`", "it writes to results/ in the study folder")()
+        refusing("A module's `prefix`", "it writes to results/ in the study folder")()
     folder = Path(workflow.main_snakefile).absolute().parent
     default_file = shipped("config/config.yaml", folder)
     defaults = default_layer(folder)
@@ -90,9 +106,9 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     if workflow.is_main_process:
         snakemake.workflow.DAG = _dag_for(run, rules)
         _check_hooks(vars(snakemake.workflow.DAG), DAG)
-        _check_hooks(flags.ACTIONS, workflow)
-        for method, refusal in flags.ACTIONS.items():
-            setattr(workflow, method, exit_on_error()(flags.refusing(*refusal)))
+        _check_hooks(ACTIONS, workflow)
+        for method, refusal in ACTIONS.items():
+            setattr(workflow, method, exit_on_error()(refusing(*refusal)))
     return run
 
 
@@ -168,7 +184,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
                 keywords[flag] = named | computing if named & computing else named
             super().__init__(workflow, *arguments, **keywords)
             with exit_on_error():
-                flags.check(workflow)
+                check(workflow)
             if run.options.runs_jobs or not Path(".snakemake").exists():
                 with exit_on_error():
                     lock.check_writable()
@@ -293,3 +309,37 @@ def _stop_on_ctrl_c(workflow: Any) -> None:
     listens = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
     if listens and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, stop)
+
+
+def refusing(flag: str, reason: str) -> Callable[..., NoReturn]:
+    def refuse(*arguments: Any, **keywords: Any) -> NoReturn:
+        raise RsoError(f"{flag} does not work with rso's rules: {reason}.")
+
+    return refuse
+
+
+def check(workflow: Any) -> None:
+    """Refuse the first flag of a run that would do something else than Snakemake documents."""
+    for is_given, flag, reason in _settings(workflow):
+        if is_given:
+            refusing(flag, reason)()
+
+
+def _settings(workflow: Any) -> Iterator[tuple[Any, str, str]]:
+    dag, storage = workflow.dag_settings, workflow.storage_settings
+    yield workflow.executor_plugin and workflow.touch, "--touch", _BY_CONTENT
+    yield dag.rerun_triggers != type(dag)().rerun_triggers, "--rerun-triggers", _BY_CONTENT
+    yield workflow.workflow_settings.consider_ancient, "--consider-ancient", _BY_CONTENT
+    yield dag.batch, "--batch", "a study's inputs are only its missing trials, which change"
+    yield storage.all_temp, "--all-temp", "it would delete finished trials"
+    in_place = "rso reads and writes its files in the study folder"
+    yield storage.default_storage_provider, "--default-storage-provider", in_place
+    packing = "rso packs trials into jobs by itself. Set `trials_per_job`"
+    yield getattr(workflow.group_settings, "overwrite_groups", None), "--groups", packing
+    at_once = getattr(workflow.remote_execution_settings, "immediate_submit", False)
+    yield at_once, "--immediate-submit", "the main process fills each pack as its job starts"
+    executor = getattr(workflow, "executor_settings", None)
+    failing = "in the plugin, a failing task can delete another's output"
+    yield getattr(executor, "array_jobs", None), "--slurm-array-jobs", failing
+    retrying = "rso retries a failed job by itself, and it would run twice. Use --retries"
+    yield getattr(executor, "requeue", False), "--slurm-requeue", retrying

@@ -1,8 +1,10 @@
 """Whether an output is up to date, judged by content and never by dates.
 
 A job that ends leaves a receipt: a fingerprint of all that it was made from, and one of each
-result that it read or wrote.
-Receipts lie in `results/`, so that they are copied with it.
+result that it read or wrote. Receipts lie in `results/`, so that they are copied with it.
+
+For `rso.load`, a run also notes the sources of each study. Those notes lie outside `results/`,
+since they speak of this study folder alone.
 """
 
 import json
@@ -11,12 +13,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from rso.learners.setting import Setting
 from rso.project import WORKFLOW
-from rso.usercode.fingerprint import digest, of_hash
-from rso.usercode.isolation import PACKAGE, hash_of
+from rso.storage.lock import SCRATCH
+from rso.usercode.fingerprint import as_it_is, digest, is_current, of_hash
+from rso.usercode.isolation import PACKAGE, hash_of, shown
 
 RECEIPTS = "results/.receipts"
 _RESULTS = "results/"
+
+_NOTES = f"{SCRATCH}/sources"
 
 
 @cache
@@ -95,3 +101,35 @@ def _receipt(outputs: Sequence[str], made_from: Iterable[str]) -> bytes:
 
 def _receipt_of(outputs: Sequence[str]) -> Path:
     return Path(RECEIPTS, outputs[0].removeprefix(_RESULTS) + ".json")
+
+
+class Sources:
+    """The config files of a run, and rso itself, as they were when it began."""
+
+    def __init__(self, configs: Iterable[str | Path]) -> None:
+        names = [shown(str(Path(file).resolve())) for file in configs]
+        self._shared = {name: as_it_is(name) for name in [*names, "<package rso>"]}
+        self._noted: set[str] = set()
+
+    def note(self, study: str, settings: Iterable[Setting]) -> None:
+        """Write down what a study's summary is up to date with."""
+        if study in self._noted:
+            return
+        self._noted.add(study)
+        sources = dict(self._shared)
+        for setting in settings:
+            if isinstance(files := setting.task.loaded.files, Mapping):
+                sources |= files
+            if setting.operator:
+                sources |= setting.operator.code.files
+        Path(_NOTES).mkdir(exist_ok=True)
+        Path(_NOTES, f"{study}.json").write_text(json.dumps(sources))
+
+
+def changed(study: str, root: Path) -> list[str]:
+    """Name the sources that have changed since a study was last built in the folder `root`."""
+    try:
+        sources = json.loads((root / _NOTES / f"{study}.json").read_text())
+    except (OSError, ValueError):  # it was built elsewhere, or the run was killed
+        return []
+    return [name for name, then in sources.items() if not is_current(name, then, root)]

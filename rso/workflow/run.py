@@ -18,12 +18,11 @@ from rso.studies.config import Config
 from rso.studies.plan import UNDECIDED, Plan, Row
 from rso.tuning.search import Search
 from rso.workflow import cost, jobs, receipts
-from rso.workflow.analysis_process import AnalysisProcess
 from rso.workflow.backlog import Backlog
-from rso.workflow.batches import Siblings
 from rso.workflow.config_files import shipped
-from rso.workflow.packs import Pack
-from rso.workflow.progress import Progress
+from rso.workflow.cost import Progress
+from rso.workflow.packs import Pack, Siblings
+from rso.workflow.process import AnalysisProcess
 
 PACKED_ON_A_CLUSTER = 200
 
@@ -143,7 +142,7 @@ class Run:
         return [row for study in call.trials_of for row in self.plan.rows(study, call.look)]
 
     def trial(self, folder: str, seed: str) -> Trial:
-        """Give the trial that the job at a path computes."""
+        """Return the trial that the job at a path computes."""
         if self.options.is_main_process:
             return self.backlog.trial_at(folder, seed)
         return jobs.handed_over(trial_path(folder, seed))
@@ -170,7 +169,7 @@ class Run:
         return self.backlog.after(_end_of_pack(run, number)) if self.options.is_main_process else []
 
     def in_pack(self, run: str, number: str) -> cost.Trials:
-        """Give what a pack's job must have time and memory for."""
+        """Return what a pack's job must have time and memory for."""
         if self.options.is_main_process:
             return self.backlog.contents(_end_of_pack(run, number))
         return [each for batch in jobs.read_pack(_end_of_pack(run, number)) for each in batch]

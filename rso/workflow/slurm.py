@@ -80,7 +80,7 @@ def _report_silence_once(logger: Any, error: str) -> None:
 
 
 def _statuses(executor: Any) -> dict[str, Status] | None:
-    """Give the status of this run's jobs, by their id. Give None if SLURM does not answer."""
+    """Return the status of this run's jobs, by their id. Give None if SLURM does not answer."""
     command = ["squeue", "--me", "--all", "--noheader", "--states=all", "--format=%i|%T|%r"]
     found: dict[str, Status] = {}
     for cluster in _clusters(executor):
@@ -95,7 +95,7 @@ def _statuses(executor: Any) -> dict[str, Status] | None:
 
 
 def _clusters(executor: Any) -> list[list[str]]:
-    """Give the options that reach each cluster: the usual one, and those that jobs have named."""
+    """Return the options that reach each cluster: the usual one, and those that jobs have named."""
     named = sorted(executor._submitted_job_clusters)
     if chosen := os.environ.get("SBATCH_CLUSTERS"):
         named.append(chosen)

@@ -13,16 +13,15 @@ from rso.leaderboard.roster import Roster
 from rso.papers import orchard
 from rso.papers.replication.published import Published
 from rso.papers.sutton_barto.measures import read_outside
-from rso.reports.analysis.appearance import appearances
+from rso.reports.analysis.names import appearances
 from rso.reports.analysis.study import Design, StudyFiles
 from rso.reports.analysis.summary import CURVES, Presentation, method_of
 from rso.reports.outputs import STUDY_OUTPUTS, Output
-from rso.reports.pages.supplement import Origin
+from rso.reports.pages.supplement import Origin, imported_files, sources_of
 from rso.statistics.selection import Stage
 from rso.studies.config import Config, Step, Study
 from rso.studies.plan import Plan, directory_of
 from rso.studies.points import across_tasks, task_of
-from rso.studies.sources import imported_files, sources_of
 from rso.tuning.search import Search
 from rso.workflow.run import Call, Run
 
@@ -217,7 +216,7 @@ class StudyRules:
         return [name for name, does in applies.items() if does]
 
     def origin(self, study: str) -> Origin:
-        """Give the user's code, and a command that builds the study's page. It shows no home."""
+        """Return the user's code, and a command that builds the study's page. It shows no home."""
         command = ["snakemake", "--cores", "8", f"{directory_of(study)}/report.html"]
         paths = [os.path.relpath(file) for file in self.configfiles]
         files = [Path(path).name if path.startswith("..") else path for path in paths]

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from rso.environments.discovery import from_gymnasium
+from rso.environments.adapter import from_gymnasium
 from rso.environments.world import TERMINATED
 from rso.errors import RsoError
 from rso.learners.trials import run

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 import rso
 from rso.environments import probe
-from rso.environments.making import Blueprint
+from rso.environments.session import Blueprint
 from rso.environments.spaces import actions_of
 from rso.errors import RsoError
 from rso.storage.trial import Trial

@@ -9,9 +9,7 @@ import pytest
 from gymnasium import spaces, wrappers
 
 import rso
-from rso.environments.making import Blueprint
-from rso.environments.session import Session
-from rso.environments.wrappers import layers_of
+from rso.environments.session import Blueprint, Session, layers_of
 from tests.environments.test_gymnasium import registered
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered in cast")  # in their bounds

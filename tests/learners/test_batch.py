@@ -6,9 +6,8 @@ import pytest
 from rso.compiled.identity import identity_of
 from rso.errors import RsoError
 from rso.learners import loop, trials
-from rso.learners.batch import Batch
 from rso.learners.dqn import network
-from rso.learners.trials import finish, run, run_all
+from rso.learners.trials import Batch, finish, run, run_all
 from tests.helpers import setting, settings
 from tests.manual import manuals_operators
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from rso.environments.environment import Dimension
-from rso.learners.batch import Batch
 from rso.learners.dqn import network
-from rso.learners.dqn.encoding import encoded, encoding_of
-from rso.learners.trials import finish, run
+from rso.learners.dqn.replay import encoded, encoding_of
+from rso.learners.trials import Batch, finish, run
 from tests.helpers import mean_returns, setting
 from tests.manual import manuals_operators
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 from rso.compiled.kernels import kernel
 from rso.compiled.randomness import normal, streams, uniform, uniform_if
-from rso.operators.beta import Beta
+from rso.operators.operator import Beta
 
 DRAWN = 50_000
 

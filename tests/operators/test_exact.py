@@ -6,7 +6,7 @@ import pytest
 from rso.cli import main
 from rso.operators import exact
 from rso.operators.catalog import Definition, single
-from rso.operators.problems import CAKE, NO_CAKE, cake, random_problem, value_iteration
+from rso.operators.exact import CAKE, NO_CAKE, cake, random_problem, value_iteration
 
 COST, GAMMA = 0.3, 0.8
 

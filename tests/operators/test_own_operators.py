@@ -7,12 +7,11 @@ import pytest
 
 from rso.errors import RsoError
 from rso.learners import loop
-from rso.learners.pilot import transitions_of
 from rso.learners.trials import run
 from rso.operators import vetting
-from rso.operators.calling import as_function
+from rso.operators.calling import as_function, works_on_a_tuple
 from rso.operators.catalog import BUILT_IN
-from rso.operators.tuples import works_on_a_tuple
+from rso.studies.vetting import transitions_of
 from rso.usercode import activity
 from tests.helpers import SIGNATURE, setting, settings, vet
 

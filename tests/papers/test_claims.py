@@ -5,9 +5,9 @@ import pytest
 
 from rso.papers import orchard
 from rso.papers.config import Orchard
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.papers.replication import tables
-from rso.papers.replication.judging import judge_claims, judge_open_claims
+from rso.papers.replication.claims import judge_claims, judge_open_claims
 from rso.papers.replication.published import distances
 from rso.papers.replication.report import answer
 from rso.reports.analysis.study import Design

@@ -9,8 +9,7 @@ import pytest
 
 from rso.papers.extended import reinforce, theory
 from rso.papers.extended.scores import largest_effect
-from rso.papers.material import Material
-from rso.papers.outputs import QUESTIONS
+from rso.papers.outputs import QUESTIONS, Material
 from rso.reports.analysis.study import Design
 from tests.papers.shipped import FILES, PAPER, shipped
 from tests.papers.test_claims import as_claimed

@@ -7,7 +7,7 @@ import pytest
 from rso.learners.trials import run
 from rso.papers.sutton_barto.measures import FIGURES, KEYS, beside, measured
 from rso.papers.sutton_barto.report import answer
-from rso.reports.csv_files import read_table
+from rso.spreadsheet import read_table
 from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT
 

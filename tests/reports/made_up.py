@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 
-from rso.reports.analysis import searches, summary, tuning
+from rso.reports.analysis import searches, summary, tables
 from rso.reports.analysis.scores import MEASURES
 from rso.reports.analysis.study import Design, StudyFiles
 from rso.storage.measures import curves_of
@@ -96,6 +96,6 @@ def tuned(root, plan, name, score, spread=1.0):
             _search(each, reduced)
         summary.write(rows := plan.rows(name), rules.presentation(name), files)
         searches.write(rows, plan.config.scale, f"{files.directory}/searches.csv")
-        tuning.write_recommended(files, f"{files.directory}/chosen.csv")
+        tables.write_recommended(files, f"{files.directory}/chosen.csv")
     directory = str(Path(root, files.directory))
     return files._replace(directory=directory, tried=directory).read()

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 from rso.errors import RsoError
-from rso.reports.analysis import tables, tuning
+from rso.reports.analysis import tables
 from rso.reports.analysis.names import display_names, labels
 from rso.reports.analysis.study import ALL_PAIRS_UP_TO, Design, StudyFiles
 from rso.reports.analysis.summary import keys_table
-from rso.reports.csv_files import read_table
 from rso.reports.figures import curves, sensitivity
 from rso.reports.pages import study_answer, study_tables
+from rso.spreadsheet import read_table
 from rso.statistics.selection import Stage
 from rso.storage.measures import curves_of
 from rso.studies.points import across_tasks
@@ -41,7 +41,7 @@ def chosen(study, among=None, keep=1, by="score"):
     """Give the summary's rows that a follow-up takes, with its chosen.csv."""
     folder = study.scores.directory
     among = among or [[each] for each in study.scores.summary.index]
-    tuning.write_best(StudyFiles("s", folder, folder), folder / "chosen.csv", keep, by, among)
+    tables.write_best(StudyFiles("s", folder, folder), folder / "chosen.csv", keep, by, among)
     return study.scores.summary.loc[read_table(folder / "chosen.csv")["folder"]]
 
 

@@ -10,9 +10,9 @@ from matplotlib.text import Text
 
 from rso.errors import RsoError
 from rso.operators.catalog import BUILT_IN
-from rso.reports.analysis.appearance import BUILT_IN_COLOURS, appearances
+from rso.reports.analysis.names import BUILT_IN_COLOURS, appearances
 from rso.reports.analysis.study import Design
-from rso.reports.figures import aggregate, curves, effects, sensitivity, style
+from rso.reports.figures import curves, effects, sensitivity, style
 from rso.statistics.estimates import band
 from tests.reports.made_up import plan_of, summarised
 
@@ -29,7 +29,7 @@ FIGURES = {
     "effects": effects.effects,
     "curves": lambda study: curves.curves(study, yardsticks={"far below": -900}),
     "sensitivity": lambda study: sensitivity.sensitivity(study)[1],
-    "aggregate": lambda study: aggregate.aggregate(study)[1],
+    "aggregate": lambda study: effects.aggregate(study)[1],
     "gains": lambda study: sensitivity.gains(study)[1],
     "snapshots": lambda study: curves.draw_snapshots(study.scores, made_up_snapshots(study)),
 }

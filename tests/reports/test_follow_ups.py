@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from rso.errors import RsoError
+from rso.studies.contests import pairs
 from rso.studies.layers import Layer, combine
-from rso.studies.pairing import pairs
 from tests.reports.made_up import plan_of, tuned
 
 GRID = {"operator": ["bellman", "rso"], "alpha": [0.1, 0.2, 0.5], "epsilon": [0.1, 0.3]}

@@ -7,11 +7,10 @@ import subprocess
 import numpy as np
 import pytest
 
-from rso.reports.pages import latex, study_page, study_tables
+from rso.reports.pages import render, study_page, study_tables
 from rso.reports.pages.model import Picture, Section
 from rso.reports.pages.render import as_html, as_latex
-from rso.reports.pages.supplement import Origin, supplement
-from rso.studies.sources import sources_of
+from rso.reports.pages.supplement import Origin, sources_of, supplement
 from tests.helpers import settings
 from tests.reports.made_up import plan_of, summarised
 
@@ -55,9 +54,9 @@ def test_the_table_names_a_budget_that_differs(tmp_path):
 
 
 def test_latex_gets_text():
-    assert latex.escape(r"a_b 5% \input{x}") == r"a\_b 5\% \textbackslash{}input\{x\}"
-    assert latex.escape("éő中") == r"\'{e}\H{o}(U+4E2D)"
-    assert latex.escape("ϵ µ “a”") == r"$\epsilon$ $\mu$ ``a''"
+    assert render.escape(r"a_b 5% \input{x}") == r"a\_b 5\% \textbackslash{}input\{x\}"
+    assert render.escape("éő中") == r"\'{e}\H{o}(U+4E2D)"
+    assert render.escape("ϵ µ “a”") == r"$\epsilon$ $\mu$ ``a''"
 
 
 @needs_latex

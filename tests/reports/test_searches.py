@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from rso.reports.analysis import tuning
-from rso.reports.figures import searches
+from rso.reports.analysis import tables
+from rso.reports.figures import sensitivity
 from rso.reports.pages import study_answer
 from rso.reports.pages.questions import questions
 from rso.reports.pages.supplement import Origin, supplement
@@ -60,7 +60,7 @@ def test_a_search_that_still_improves_is_said_not_to_have_levelled_off(tmp_path,
 
     study = on_ranges(tmp_path, score, tune=32, seeds=16)
     assert len(advice(study, "has not levelled off")) == bool(slope)
-    (page,) = searches.searches(study)
+    (page,) = sensitivity.searches(study)
     assert [axis.get_xlabel() for axis in page.axes] == ["round", "α", "ε"]
     for axis in page.axes[1:]:
         low, high = axis.get_xlim()
@@ -81,7 +81,7 @@ def test_a_narrowed_follow_up_describes_only_what_it_searched(tmp_path):
     search["environment"] = ["MountainCar-v0", "Acrobot-v1"]
     follow_up = {"best_of": "s", "versus": "bellman", "seeds": 2, "environment": "Acrobot-v1"}
     plan = plan_of(studies={"s": search, "f": follow_up | {"operator": ["bellman", "rso"]}})
-    effort = tuning.effort(tuned(tmp_path, plan, "f", lambda _: 100))
+    effort = tables.effort(tuned(tmp_path, plan, "f", lambda _: 100))
     assert effort[["operator", "environment", "settings"]].to_numpy().tolist() == [
         [operator, "Acrobot-v1", 9] for operator in ("bellman", "rso")
     ]

@@ -20,7 +20,7 @@ import pandas as pd
 
 from rso.learners import trials
 from rso.statistics.comparison import Comparison
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import Runs
 from rso.statistics.selection import TunedRuns
 from rso.statistics.verdicts import BETTER, UNDECIDED, WORSE, judge, judge_overall
 from tests.helpers import settings

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from rso.statistics.comparison import Comparison
-from rso.statistics.runs import PublishedMean, Runs
+from rso.statistics.estimates import PublishedMean, Runs
 from rso.statistics.verdicts import judge, judge_overall, missed_failure_rate, significance_level
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rso.learners.trials import run
-from rso.storage.engine import engine_files, engine_fingerprint
+from rso.storage.trial import engine_files, engine_fingerprint
 from rso.usercode.isolation import PACKAGE
 from tests.helpers import TINY, setting
 

@@ -5,11 +5,11 @@ import yaml
 
 from rso.errors import RsoError, suggestion
 from rso.learners import trials
-from rso.learners.catalog import LEARNERS
+from rso.learners.setting import LEARNERS
 from rso.studies.config import CHANGES
+from rso.studies.contests import pairs
 from rso.studies.grid import KEYS, Grid
 from rso.studies.layers import Layer
-from rso.studies.pairing import pairs
 from rso.workflow.config_files import default_layer, plan_of
 from tests.helpers import ROOT, settings
 from tests.reports import made_up

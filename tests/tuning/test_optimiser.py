@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from rso.operators.catalog import BUILT_IN, PARAM
-from rso.tuning import optimiser
-from rso.tuning.ranges import USUAL
-from rso.tuning.space import value_in
+from rso.tuning import sampling
+from rso.tuning.space import USUAL, value_in
 from tests.helpers import ROOT, plan_of_studies
 
 PEAK = {"alpha": 0.7, "epsilon": 0.35}  # in the unit square
@@ -39,17 +38,17 @@ def search(tuner, index, measure, budget=64):
 
 
 def test_the_first_round_covers_each_key_evenly_whatever_other_keys_there_are():
-    few, many = (optimiser.first_round(count, np.random.default_rng(0)) for count in (2, 7))
+    few, many = (sampling.first_round(count, np.random.default_rng(0)) for count in (2, 7))
     assert np.array_equal(few, many[:, :2])
     for column in many.T:
-        assert sorted((column * optimiser.ROUND).astype(int)) == list(range(optimiser.ROUND))
+        assert sorted((column * sampling.ROUND).astype(int)) == list(range(sampling.ROUND))
 
 
 def test_a_lucky_run_among_poor_ones_is_not_rated_best():
     tried = np.linspace(0, 1, 32)[:, None]
     ranks = np.arange(1.0, 33)
     ranks[5] = 33
-    assert optimiser.ratings_of(tried, ranks).argmax() > 27
+    assert sampling.ratings_of(tried, ranks).argmax() > 27
 
 
 def test_later_rounds_close_in_and_the_winner_beats_the_best_single_run():

@@ -7,8 +7,8 @@ import pytest
 
 from rso.errors import RsoError
 from rso.studies.reading import read_text
-from rso.tuning.drawing import draw
-from rso.tuning.ranges import USUAL, Choices, Interval
+from rso.tuning.sampling import draw
+from rso.tuning.space import USUAL, Choices, Interval
 from tests.helpers import plan_of_studies, settings
 
 OPERATOR = "def op(reward, q_next, {0}=0.5, {1}: int = 2): return reward + {0} * max(q_next) / {1}"

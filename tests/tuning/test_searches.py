@@ -7,8 +7,8 @@ import pytest
 
 from rso.storage import store
 from rso.tuning.search import outcomes_in
-from rso.workflow import searching
-from rso.workflow.searching import run_searches
+from rso.workflow import jobs
+from rso.workflow.jobs import run_searches
 from tests.helpers import plan_of_studies
 
 LAKE = {"environment": "FrozenLake-v1", "train_episodes": 60, "test_episodes": 20, "gamma": 0.99}
@@ -80,7 +80,7 @@ def test_an_interrupted_search_keeps_its_runs():
 
 
 def test_a_long_search_is_saved_on_the_way(monkeypatch):
-    monkeypatch.setattr(searching, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_SAVES", 0)
     saved = []
     run(plan_of_studies(s=TUNED), on_batch=lambda batch: saved.append(len(files())))
     assert saved[0] == 0 and saved[-1] > 0

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.searches import grid, tuned, usual_ranges
 from benchmarks.tuning import false_verdicts, with_other_luck
 from rso.statistics.comparison import Comparison
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import Runs
 
 SHORT = {"train_episodes": 150, "test_episodes": 50}
 

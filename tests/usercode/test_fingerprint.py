@@ -9,12 +9,12 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
-from rso.compiled import plain_code
+from rso.compiled import plain
 from rso.errors import RsoError
 from rso.operators import catalog
+from rso.reports.pages.supplement import imported_files, sources_of
 from rso.storage.trial import Trial
-from rso.studies.sources import imported_files, sources_of
-from rso.usercode import fingerprint, packages
+from rso.usercode import fingerprint
 from rso.usercode.functions import run_file
 from tests.helpers import setting
 
@@ -132,7 +132,7 @@ def install(home, version, value):
         (library / name).write_text(text)
     for name in [name for name in sys.modules if name.partition(".")[0] == "lab"]:
         del sys.modules[name]
-    packages._providers.cache_clear()
+    fingerprint._providers.cache_clear()
     return library
 
 
@@ -223,7 +223,7 @@ def test_a_page_shows_only_the_files_that_the_config_names(tmp_path, monkeypatch
 
 
 def test_a_disabled_compiler_is_named(monkeypatch):
-    monkeypatch.setattr(plain_code.numba.config, "DISABLE_JIT", 1)
+    monkeypatch.setattr(plain.numba.config, "DISABLE_JIT", 1)
     with pytest.raises(RsoError, match="NUMBA_DISABLE_JIT is set"):
         setting(environment="FrozenLake-v1", learner="reinforce")
 
@@ -270,7 +270,7 @@ def test_another_process_takes_a_constant_that_its_cpu_rounds_otherwise(
 ):
     (tmp_path / "ops.py").write_text("import numpy\nK = numpy.exp(0.3)\ndef mine(): return K")
     sent, exact = pickle.dumps(load(tmp_path)), np.exp(0.3)
-    monkeypatch.setattr(plain_code, "_held", {})  # as in a new process
+    monkeypatch.setattr(plain, "_held", {})  # as in a new process
     monkeypatch.setattr(np, "exp", lambda _: exact * factor)
     with nullcontext() if runs else pytest.raises(RsoError, match="edited during this run"):
         assert pickle.loads(sent).values["function"]() == exact * factor != exact

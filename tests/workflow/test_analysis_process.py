@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from rso.errors import RsoError
-from rso.workflow.analysis_process import AnalysisProcess
+from rso.workflow.process import AnalysisProcess
 
 SLEEPER = """
 import functools, time
-from rso.workflow.analysis_process import AnalysisProcess
+from rso.workflow.process import AnalysisProcess
 process = AnalysisProcess()
 process.start()
 print("started", flush=True)

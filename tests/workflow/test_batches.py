@@ -7,8 +7,8 @@ from rso.errors import RsoError
 from rso.storage import store
 from rso.storage.computing import compute
 from rso.storage.trial import Trial
-from rso.workflow.batches import batches
 from rso.workflow.jobs import run_pack
+from rso.workflow.packs import batches
 from tests.helpers import jobs, setting, settings
 
 

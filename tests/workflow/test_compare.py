@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import rso
-from rso.api.comparison import Comparison
-from rso.api.result import Judged
+from rso.api.draft import Draft
+from rso.api.judging import Judged
 from rso.cli import main
 from tests import warm
 
@@ -98,7 +98,7 @@ def test_a_config_is_replaced_only_until_the_user_edits_it(here, monkeypatch):
 
 def test_given_keys_replace_the_usual_ones():
     keys = {"environment": "CartPole-v1", "train_steps": 900, "alpha_decay": 0.99, "bonus": 1}
-    found = Comparison.of("ops.py:cautious", keys, {"alpha": {"min": 0.1, "max": 1}})
+    found = Draft.of("ops.py:cautious", keys, {"alpha": {"min": 0.1, "max": 1}})
     assert found.study["alpha"] == {"min": 0.1, "max": 1}
     assert not {"train_episodes", "alpha_schedule"} & found.study.keys()
     assert "pull = 0.5 and bonus = 1" in found.remarks[0]
@@ -106,7 +106,7 @@ def test_given_keys_replace_the_usual_ones():
 
 @pytest.mark.parametrize("learner", ["q_learning", "tile_coding", "dqn"])
 def test_each_learner_has_usual_keys_that_it_accepts(learner):
-    found = Comparison.of("advantage", {"learner": learner}, {})
+    found = Draft.of("advantage", {"learner": learner}, {})
     assert found.study["operator"] == ["bellman", "advantage"]
     assert ("searches" in found.study) == (learner == "dqn")
 

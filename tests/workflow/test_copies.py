@@ -9,7 +9,7 @@ import yaml
 
 import rso
 from rso import project
-from rso.workflow import copies
+from rso.workflow import config_files
 from tests.helpers import ROOT
 
 NAME = "config/config.yaml"
@@ -27,8 +27,10 @@ def write(folder, config):
 def upgraded(tmp_path, monkeypatch):
     write(tmp_path / "earlier", EARLIER)
     write(tmp_path / "today", TODAY)
-    monkeypatch.setattr(copies, "_releases", lambda: {"1": copies.digests_of(tmp_path / "earlier")})
-    monkeypatch.setattr(copies, "SHIPPED", tmp_path / "today")
+    monkeypatch.setattr(
+        config_files, "_releases", lambda: {"1": config_files.digests_of(tmp_path / "earlier")}
+    )
+    monkeypatch.setattr(config_files, "SHIPPED", tmp_path / "today")
     return tmp_path / "study"
 
 
@@ -44,37 +46,37 @@ def with_studies(config, **changes):
 )
 def test_a_copy_gives_todays_config_with_the_users_changes(tmp_path, origin, changes):
     copy = write(tmp_path / "study", with_studies(origin, **changes))
-    assert copies.merged_config(NAME, copy) == with_studies(TODAY, **changes)
+    assert config_files.merged_config(NAME, copy) == with_studies(TODAY, **changes)
 
 
 @pytest.mark.usefixtures("upgraded")
 def test_a_study_that_is_gone_stays_while_a_users_follow_up_needs_it(tmp_path):
     copy = write(tmp_path / "study", with_studies(EARLIER, mine={"best_of": "gone"}))
-    assert copies.merged_config(NAME, copy) == with_studies(
+    assert config_files.merged_config(NAME, copy) == with_studies(
         TODAY, gone={}, mine={"best_of": "gone"}
     )
 
 
 def test_only_a_copy_without_changes_is_replaced(upgraded):
     copy = write(upgraded, EARLIER)
-    assert list(copies.renew(upgraded)) == [f"Renewed {NAME}."]
+    assert list(config_files.renew(upgraded)) == [f"Renewed {NAME}."]
     assert yaml.safe_load(copy.read_text()) == TODAY
     edited = write(upgraded, EARLIER | {"seeds": 6}).read_text()
-    assert "Kept your changes" in "".join(copies.renew(upgraded))
+    assert "Kept your changes" in "".join(config_files.renew(upgraded))
     assert copy.read_text() == edited
-    assert copies.merged_config(NAME, copy) == TODAY | {"seeds": 6}
+    assert config_files.merged_config(NAME, copy) == TODAY | {"seeds": 6}
 
 
 def test_the_profile_that_release_2_wrote_is_renewed(tmp_path):
     name = "profiles/default/config.yaml"
     shutil.copytree(ROOT / "tests/data/release2/study/profiles", tmp_path / "profiles")
     project.init(tmp_path)
-    assert list(copies.renew(tmp_path)) == [f"Renewed {name}."]
+    assert list(config_files.renew(tmp_path)) == [f"Renewed {name}."]
     assert (tmp_path / name).read_bytes() == (ROOT / name).read_bytes()
 
 
 def test_every_earlier_release_is_recorded():
     """If this fails after a new version, run .ci/record-release for the last one."""
     major = int(rso.__version__.partition(".")[0])
-    recorded = json.loads(copies.RELEASED.read_text())
+    recorded = json.loads(config_files.RELEASED.read_text())
     assert {int(re.match(r"\d+", version)[0]) for version in recorded} >= set(range(1, major))

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from rso.errors import RsoError
-from rso.workflow import flags
+from rso.workflow import internals
 from tests.helpers import PACKED, ROOT, jobs
 
 pytestmark = pytest.mark.long
@@ -54,12 +54,12 @@ def test_a_flag_that_would_mislead_is_refused(study, flag):
 @pytest.mark.parametrize(("name", "flag"), [("array_jobs", "array-jobs"), ("requeue", "requeue")])
 def test_so_are_two_of_the_slurm_plugin(name, flag):
     workflow = Mock(executor_settings=Mock(**{"array_jobs": None, "requeue": False, name: True}))
-    given = {each: is_given for is_given, each, _ in flags._settings(workflow)}
+    given = {each: is_given for is_given, each, _ in internals._settings(workflow)}
     assert [each for each in given if each.startswith("--slurm") and given[each]] == [
         f"--slurm-{flag}"
     ]
     with pytest.raises(RsoError, match="does not work with rso's rules"):
-        flags.check(workflow)
+        internals.check(workflow)
 
 
 def test_naming_the_rule_of_a_trial_covers_packs(study):

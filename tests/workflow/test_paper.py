@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rso.learners.trials import run
-from rso.papers.replication.judging import VERDICTS
+from rso.papers.replication.claims import VERDICTS
 from tests.helpers import ROOT, Folder, jobs, mean_returns, setting
 
 PUBLISHED = pd.read_csv(ROOT / "config/published.csv")

@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from rso.storage.trial import Trial
-from rso.workflow.progress import Progress
+from rso.workflow.cost import Progress
 from tests.helpers import ROOT, setting
 
 pytestmark = pytest.mark.long

@@ -16,13 +16,11 @@ from rso.environments.task import Task
 from rso.errors import RsoError
 from rso.keys import OPT_IN, Count, Positive, Rate, Share, Steps, Word, as_whole
 from rso.learners.action_values import ValueLearner
-from rso.learners.budget import Budget
 from rso.learners.dqn import network, replay, step
-from rso.learners.dqn.encoding import Encoding, encoded, encoding_of, input_count
-from rso.learners.learner import Agent, Cost, Experience, StepFunctions
+from rso.learners.dqn.replay import Encoding, encoded, encoding_of, input_count
+from rso.learners.learner import Agent, Budget, Cost, Experience, StepFunctions
 from rso.operators import calling
-from rso.operators.beta import NO_BETA
-from rso.operators.operator import Operator
+from rso.operators.operator import NO_BETA, Operator
 
 USUAL_START = 10_000
 MAX_LAYERS = 8

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rso.compiled import matrices
-from rso.compiled.kernels import inline
-from rso.compiled.linking import not_inlined
+from rso.compiled.kernels import inline, not_inlined
 from rso.compiled.matrices import ROWS, padded, zeros
 
 MEAN_DECAY, SQUARE_DECAY, EPSILON = 0.9, 0.999, 1e-8  # Adam's, as in PyTorch

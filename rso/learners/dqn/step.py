@@ -14,8 +14,8 @@ import numpy as np
 from rso.compiled.kernels import clip, inline
 from rso.compiled.lanes import column, field
 from rso.learners.dqn import network, replay
-from rso.learners.dqn.encoding import Encoding, encode, observe
 from rso.learners.dqn.network import Gradient, Matrices, Network
+from rso.learners.dqn.replay import Encoding, encode, observe
 from rso.learners.learner import StepFunctions
 from rso.learners.loop import note_td_error, progress
 from rso.learners.policy import Policy

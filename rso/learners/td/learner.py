@@ -17,8 +17,7 @@ from rso.learners.grid import Grid
 from rso.learners.learner import Agent, StepFunctions
 from rso.learners.td import multistep, step, weights
 from rso.operators import calling
-from rso.operators.beta import NO_BETA
-from rso.operators.operator import Operator
+from rso.operators.operator import NO_BETA, Operator
 
 SMALL = 0.01  # `initial_q: random` is uniform within this of zero
 MAX_ESTIMATES = 32

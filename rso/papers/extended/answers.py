@@ -6,8 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import TypeAdapter
 
-from rso.papers.material import Material
-from rso.papers.outputs import QUESTIONS
+from rso.papers.outputs import QUESTIONS, Material
 from rso.reports.analysis.study import judged, overall_of
 from rso.reports.figures import effects, style
 from rso.reports.pages.model import (

@@ -12,7 +12,7 @@ from rso.papers.extended.answers import (
     verdicts_figure,
     verdicts_table,
 )
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.reports.analysis import tables
 from rso.reports.analysis.names import SYMBOLS, describe
 from rso.reports.analysis.study import Analysis

@@ -4,7 +4,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from rso.papers.extended.answers import Answer, on_average
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.study import Analysis, judged
 from rso.reports.figures import style

@@ -15,10 +15,15 @@ from rso.papers.extended.answers import (
     verdicts_table,
 )
 from rso.papers.extended.operators import SEARCHED
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.papers.replication import report
-from rso.papers.replication.claims import UNPROMISING, Trials
-from rso.papers.replication.judging import INCONCLUSIVE, claims_table, judge_open_claims
+from rso.papers.replication.claims import (
+    INCONCLUSIVE,
+    UNPROMISING,
+    Trials,
+    claims_table,
+    judge_open_claims,
+)
 from rso.papers.replication.published import DIFFERS, agreement, distances
 from rso.reports.analysis.names import describe
 from rso.reports.analysis.scores import Scores

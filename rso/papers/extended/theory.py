@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rso.papers.extended.answers import RSOS, Answer
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.reports.figures import planes as plane_figure
 from rso.reports.figures import style
 from rso.reports.pages.model import Finding, Table

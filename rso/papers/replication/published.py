@@ -10,8 +10,8 @@ from rso.errors import RsoError
 from rso.keys import as_word
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.study import StudyFiles
-from rso.reports.analysis.tuning import write_choice
-from rso.statistics.runs import PublishedMean, Runs
+from rso.reports.analysis.tables import write_choice
+from rso.statistics.estimates import PublishedMean, Runs
 from rso.statistics.verdicts import UNDECIDED
 
 SWEPT = ("operator", "epsilon", "epsilon_decay")
@@ -56,7 +56,7 @@ class Published:
         return self.table.set_index("operator")["original"].dropna()
 
     def mean(self, steps: float) -> PublishedMean:
-        """Give a published number of steps as the other side of a comparison."""
+        """Return a published number of steps as the other side of a comparison."""
         return PublishedMean(-steps, self.defaults[0]["trials"])
 
     def folder(self, study: Scores, row: Mapping[str, Any], **changes: Any) -> str | None:
@@ -65,7 +65,7 @@ class Published:
         return study.find(usual, **({key: row[key] for key in SWEPT} | changes))
 
     def runs(self, study: Scores, row: Mapping[str, Any], **changes: Any) -> Runs:
-        """Give our runs for a published row, which the study must have."""
+        """Return our runs for a published row, which the study must have."""
         if not (folder := self.folder(study, row, **changes)):
             wanted = {key: row[key] for key in SWEPT} | changes
             raise RsoError(f"the study {study.name} needs one setting with {wanted}")

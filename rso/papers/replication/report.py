@@ -7,10 +7,9 @@ import pandas as pd
 
 from rso.learners.td.tabular import PROTOCOLS, SWITCHES
 from rso.papers import orchard
-from rso.papers.material import Material
-from rso.papers.outputs import ORCHARDS, PAPER
+from rso.papers.outputs import ORCHARDS, PAPER, Material
 from rso.papers.replication import tables
-from rso.papers.replication.judging import (
+from rso.papers.replication.claims import (
     CONTRADICTED,
     SUPPORTED,
     UNTESTED,
@@ -80,7 +79,7 @@ def curves(material: Material) -> style.Pages:
 
 
 def main_claims(material: Material) -> tuple[pd.DataFrame, style.Pages, Finding]:
-    """Give every claim's row, a picture of the main ones, and the answer."""
+    """Return every claim's row, a picture of the main ones, and the answer."""
     claims = judged_claims(material)
     rows = [claims[claims["key"].isin(keys)].assign(panel=name) for name, keys in _PICTURED.items()]
     finding = Finding(QUESTION, [*answer(claims), count(claims)], claims_table(claims))

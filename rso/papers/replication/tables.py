@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.papers.replication.published import Published
 from rso.reports.analysis.scores import Scores
 from rso.reports.pages.model import Row, Table
@@ -47,7 +47,7 @@ def table1(material: Material) -> Tabulated:
 
 
 def table2(material: Material) -> Tabulated:
-    """Give each operator's best score, and its score at the setting that the replication chose."""
+    """Return each operator's best score, and its score at the replication's setting."""
     sweep, published = material.scores("sweep"), material.published
     theirs, found = {row["operator"]: row for row in published.tuned}, []
     for ours in sweep.leaders.to_dict("records"):
@@ -77,7 +77,7 @@ def table2(material: Material) -> Tabulated:
 
 
 def table3(material: Material) -> Tabulated:
-    """Give the setting behind each best score: the replication's, and ours beside it."""
+    """Return the setting behind each best score: the replication's, and ours beside it."""
     shares = selection(material)
     theirs = shares[shares["published"]].set_index("operator")["win_share"]
     published = pd.DataFrame(material.published.tuned)[_SETTING].set_index("operator")
@@ -148,7 +148,7 @@ def _bootstrap(sweep: Scores, operator: str) -> tuple[np.ndarray, float]:
 
 
 def _beside(study: Scores, published: Published, row: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Give our score for a published row, and as `z` its distance in standard errors."""
+    """Return our score for a published row, and as `z` its distance in standard errors."""
     if not (row and (folder := published.folder(study, row))):
         return Estimate().columns("score") | {"trials": 0, "z": np.nan}
     (evidence,) = Comparison(study.runs(folder), published.mean(row["replication"])).history

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rso.papers.material import Material
+from rso.papers.outputs import Material
 from rso.papers.sutton_barto.measures import (
     FIGURES,
     STANDARD_ERRORS,
@@ -60,7 +60,7 @@ _SOURCES = (
 
 
 def report(material: Material, trials: list[Row]) -> tuple[Any, ...]:
-    """Give the table of values, the three figures and the page."""
+    """Return the table of values, the three figures and the page."""
     rows = {row.folder: row for row in trials}
     ours = [
         measured(figure, rows[folder].setting.keys, _training(rows[folder].trials))

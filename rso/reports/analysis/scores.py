@@ -10,11 +10,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rso.reports.analysis.appearance import Appearance
-from rso.reports.analysis.names import NAME_COLUMNS, describe, swept_keys
-from rso.reports.csv_files import QUICK_LOOK, read_table, scale_of
-from rso.statistics.estimates import DIRECTION, half_interval
-from rso.statistics.runs import Runs
+from rso.reports.analysis.names import NAME_COLUMNS, Appearance, describe, swept_keys
+from rso.spreadsheet import QUICK_LOOK, read_table, scale_of
+from rso.statistics.estimates import DIRECTION, Runs, half_interval
 from rso.statistics.selection import choose, on_one_scale
 
 MEASURES = ["score", "training", "gap", "truncated", "value_bias", "untrained", "area"]
@@ -34,7 +32,7 @@ METHOD_ON_TASK = ["task", "method"]
 
 
 def tie_break(text: str) -> bytes:
-    """Give a place in an order that looks random, and that depends on nothing but the text."""
+    """Return a place in an order that looks random, and that depends on nothing but the text."""
     return sha256(text.encode()).digest()
 
 
@@ -87,7 +85,7 @@ class Scores:
     # Settings
 
     def where(self, **keys: Any) -> pd.DataFrame:
-        """Give the summary's rows with these values."""
+        """Return the summary's rows with these values."""
         return self.summary[(self.summary[list(keys)] == pd.Series(keys)).all(axis=1)]
 
     def find(self, prefer: Mapping[str, Any] | None = None, **keys: Any) -> str | None:
@@ -119,11 +117,11 @@ class Scores:
     # Runs
 
     def by_seed(self, folder: str, measure: str = "score") -> np.ndarray:
-        """Give a setting's measure on each of its seeds. A run that failed has NaN."""
+        """Return a setting's measure on each of its seeds. A run that failed has NaN."""
         return self.trials[measure].to_numpy(float)[self._places[folder]]
 
     def table(self, folders: Sequence[str], measure: str = "score", seeds: int = 0) -> np.ndarray:
-        """Give (setting, seed) with higher as better, by default on the seeds that all have."""
+        """Return (setting, seed) with higher as better, by default on the seeds that all have."""
         seeds = seeds or self.seeds_of(folders)
         column = self.trials[measure].to_numpy(float)
         return np.array([self._signs[f] * column[self._places[f][:seeds]] for f in folders])
@@ -132,7 +130,7 @@ class Scores:
         return min(len(self._places[folder]) for folder in folders)
 
     def runs(self, folder: str, measure: str = "") -> Runs:
-        """Give what a comparison takes of a setting: its own runs, or those of its search."""
+        """Return what a comparison takes of a setting: its own runs, or those of its search."""
         if not measure and folder in self.tuned_runs:
             return self.tuned_runs[folder]
         measure = measure or self.measure
@@ -170,7 +168,7 @@ class Scores:
     ) -> dict[str, int]:
         """Choose among candidates, each of which is one folder on each of the same tasks.
 
-        Gives the chosen folders, each with the number of candidates that tie with it.
+        Returns the chosen folders, each with the number of candidates that tie with it.
         """
         candidates = sorted(candidates, key=lambda folders: tie_break(folders[0]))
         seeds = self.seeds_of([folder for folders in candidates for folder in folders])
@@ -212,7 +210,7 @@ def summarise(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _independent(runs: pd.DataFrame, measure: str) -> pd.Series:
-    """Give a value for each run, or for each search if the runs are of searches' winners."""
+    """Return a value for each run, or for each search if the runs are of searches' winners."""
     if "search" in runs:
         return runs.groupby(["folder", "search"])[measure].mean(skipna=False)
     return runs.set_index("folder")[measure]

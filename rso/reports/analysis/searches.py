@@ -11,17 +11,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from rso.learners.catalog import LEARNERS
+from rso.learners.setting import LEARNERS
 from rso.operators.catalog import PARAM
-from rso.reports.csv_files import QUICK_LOOK, write_table
+from rso.spreadsheet import QUICK_LOOK, write_table
 from rso.statistics.comparison import Comparison
-from rso.statistics.estimates import DIRECTION, estimate
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import DIRECTION, Runs, estimate
 from rso.statistics.verdicts import BETTER, judge
 from rso.storage import store
 from rso.studies.plan import Row
-from rso.tuning.ranges import Interval
 from rso.tuning.search import MEASURES
+from rso.tuning.space import Interval
 
 NEAR_A_BOUND = 0.15  # of a range, on its scale
 BINS = 6  # of a range, in the sensitivity to its key
@@ -145,9 +144,9 @@ class Searches:
             return scores.nlargest(math.ceil(len(scores) / 4)).mean()
 
         runs = self.on_its_task
-        merits = DIRECTION[self.row["better"]] * runs[self.measure]
+        signed = DIRECTION[self.row["better"]] * runs[self.measure]
         return (
-            merits.groupby([runs["round"], runs["search"]]).agg(best_quarter).unstack().to_numpy()
+            signed.groupby([runs["round"], runs["search"]]).agg(best_quarter).unstack().to_numpy()
         )
 
     def is_still_improving(self) -> bool:

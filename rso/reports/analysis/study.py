@@ -9,17 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rso.reports.analysis.appearance import Appearance
-from rso.reports.analysis.names import NAME_COLUMNS, swept_keys
+from rso.reports.analysis.names import NAME_COLUMNS, Appearance, swept_keys
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.searches import Ranges, Searches
-from rso.reports.csv_files import read_table
+from rso.spreadsheet import read_table
 from rso.statistics.comparison import Comparison
-from rso.statistics.estimates import DIRECTION
-from rso.statistics.runs import Runs
+from rso.statistics.estimates import DIRECTION, Runs
 from rso.statistics.selection import Stage
 from rso.statistics.verdicts import BETTER, UNDECIDED, WORSE, Judgement, judge, judge_overall
-from rso.studies.pairing import pairs
+from rso.studies.contests import pairs
 
 ALL_PAIRS_UP_TO = 200  # settings; past that, the best is compared with each of the others
 TYPED_COLUMNS = ["comparison", "judgement"]  # which hold objects, and go into no file
@@ -71,7 +69,7 @@ class Analysis:
     ranges: Mapping[str, Ranges] = field(default_factory=dict)
 
     def judged_by(self, measure: str) -> "Analysis":
-        """Give the same study with its verdicts on another measure, and with its usual margin."""
+        """Return the same study with its verdicts on another measure, and with its usual margin."""
         scores = replace(self.scores, measure=measure)
         return replace(self, scores=scores, design=self.design._replace(margin=None))
 
@@ -184,12 +182,12 @@ class Analysis:
         return {frozenset(methods): size for methods, size in sizes.items()}
 
     def beats(self) -> set[tuple[str, str]]:
-        """Give each pair of folders whose first is shown to be the better."""
+        """Return each pair of folders whose first is shown to be the better."""
         rows = self.all_pairs[["folder", "versus_folder", "verdict"]].itertuples(index=False)
         return {(a, b) if v == BETTER else (b, a) for a, b, v in rows if v in (BETTER, WORSE)}
 
     def wants_seeds(self) -> set[str]:
-        """Give the folders of the comparisons that another look could decide."""
+        """Return the folders of the comparisons that another look could decide."""
         undecided = self.verdicts.loc[self.verdicts["verdict"] == UNDECIDED, "comparison"]
         return {folder for comparison in undecided for folder in comparison.folders}
 
@@ -225,7 +223,7 @@ def overall_of(rows: pd.DataFrame) -> Judgement:
 
 
 def standings(rows: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Give each method's overall verdict, best first. Only one that met every task gets a place."""
+    """Return each method's overall verdict, best first. A place needs every task."""
     groups = rows.groupby(by, sort=False)
     found = [overall_of(own) for _, own in groups]
     table = groups.head(1)[["method", "operator", "versus", "versus_method"]].reset_index(drop=True)

@@ -14,12 +14,18 @@ from rso.errors import RsoError
 from rso.keys import MAX_TRIALS
 from rso.learners.setting import Setting
 from rso.reports.analysis import tables
-from rso.reports.analysis.appearance import Appearance, Method, appearances
-from rso.reports.analysis.names import CONSTANT, display_names, labels
+from rso.reports.analysis.names import (
+    CONSTANT,
+    Appearance,
+    Method,
+    appearances,
+    display_names,
+    labels,
+)
 from rso.reports.analysis.scores import MEASURES, RESULT_COLUMNS, Scores, summarise
 from rso.reports.analysis.study import StudyFiles
-from rso.reports.csv_files import write_table
 from rso.reports.pages.wording import counted, listing
+from rso.spreadsheet import write_table
 from rso.statistics.estimates import DIRECTION, band
 from rso.storage import store
 from rso.storage.measures import Curve, greedy_area, places
@@ -78,7 +84,7 @@ def method_of(setting: Setting) -> Method:
 
 
 def keys_table(settings: Sequence[Setting]) -> pd.DataFrame:
-    """Give a column for every key, and one for each parameter of an operator."""
+    """Return a column for every key, and one for each parameter of an operator."""
     params = [
         {
             f"param_{k}" if k in TAKEN else k: v
@@ -170,7 +176,7 @@ def _runs(row: Row) -> Iterator[dict[str, Any]]:
 
 
 def _tuned_scores(summary: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
-    """Give the mean of all winners' runs. Unlike in `score`, a failed run counts as the floor."""
+    """Return the mean of all winners' runs. Unlike in `score`, a failed run counts as the floor."""
     scores = Scores("", summary, runs, [])
     signs = summary["better"].map(DIRECTION)
     means = (
@@ -180,7 +186,7 @@ def _tuned_scores(summary: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _about(row: Row) -> dict[str, Any]:
-    """Give the columns of the summary that are no measures."""
+    """Return the columns of the summary that are no measures."""
     setting, found = row.setting, list(map(_reduced, row.trials))
     beta = setting.operator and setting.operator.beta
     blind = list(map(str, sorted({dimension for each in found for dimension in each.blind})))

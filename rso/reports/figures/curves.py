@@ -11,8 +11,8 @@ from rso.reports.analysis.names import describe, swept_keys
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.study import Analysis
 from rso.reports.analysis.summary import CURVES
-from rso.reports.csv_files import read_table
 from rso.reports.figures import style
+from rso.spreadsheet import read_table
 from rso.statistics.estimates import band
 from rso.storage import store
 from rso.studies.plan import Row
@@ -67,7 +67,7 @@ def curves_by_steps(study: Analysis) -> style.Pages:
 
 
 def snapshots(study: Analysis, trials: list[Row]) -> tuple[pd.DataFrame, style.Pages]:
-    """Give each snapshot's means over seeds, with a row of panels for each task or setting."""
+    """Return each snapshot's means over seeds, with a row of panels for each task or setting."""
     summary = study.scores.summary
     tables = [
         _over_seeds(row).assign(**summary.loc[row.folder, ["setting", "folder"]])

@@ -1,4 +1,4 @@
-"""Forest plots: estimates with intervals, in a panel for each group and a line for each row."""
+"""Estimates with intervals: forest plots, and each method's aggregate across a study's tasks."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,11 +9,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rso.reports.analysis.appearance import Appearance
+from rso.reports.analysis import tables
+from rso.reports.analysis.names import Appearance
 from rso.reports.analysis.study import CHANCE_COLUMNS, Analysis
 from rso.reports.figures import style
 from rso.reports.pages.study_answer import baseline_name
 from rso.reports.pages.wording import MARKS, UNITS, number
+from rso.statistics.aggregate import profile
 from rso.statistics.verdicts import UNDECIDED
 
 MAX_ROWS = 600
@@ -103,7 +105,7 @@ def forest(rows: pd.DataFrame, scale: Scale = CHANCES) -> style.Pages:
 
 
 def _row_height(labels: Sequence[str]) -> float:
-    """Give the inches that each of these rows needs. Many rows stand closer together."""
+    """Return the inches that each of these rows needs. Many rows stand closer together."""
     lines = 1 + max(label.count("\n") for label in labels)
     return 0.115 * lines + (0.06 if len(labels) <= 30 else 0.005)
 
@@ -206,3 +208,27 @@ def _draw_panel(
 
 def _mark(verdict: str) -> str:
     return _MARKS.get(verdict, MARKS[UNDECIDED])
+
+
+def aggregate(study: Analysis) -> tuple[pd.DataFrame, style.Pages]:
+    table, scores = tables.aggregate(study), tables.normalised(study)
+    if (rows := table.dropna(subset="iqm")).empty:
+        return table, style.in_words("No method ran on all of the tasks.")
+    methods = study.scores.summary.drop_duplicates("method")[["method", *Appearance._fields]]
+    rows = rows.merge(methods).sort_values("order")
+    pages, (left, right) = style.panels(2, 2, max(1.8, 0.2 * len(rows) + 0.3), sharex=True)
+    pooled = np.concatenate([scores[method].ravel() for method in rows["method"]])
+    thresholds = np.linspace(np.nanmin(pooled, initial=0), np.nanmax(pooled, initial=1), 400)
+    for at, row in enumerate(rows.to_dict("records")):
+        line = style.line_of(row) | {"label": None}  # the left panel serves as the legend
+        left.plot([row["ci_low"], row["ci_high"]], [at, at], color=row["colour"])
+        left.plot(row["iqm"], at, **line)
+        shares = profile(scores[row["method"]], thresholds)
+        right.plot(thresholds, shares, markevery=(20 + 31 * at % 100, 100), **line)
+    left.set_yticks(range(len(rows)), [style.wrapped(name, 2) for name in rows["method"]], size=8)
+    label = style.wrapped(
+        f"Score, normalised by {rows['normalised_by'].iloc[0]} ↑", style.width() / 3
+    )
+    left.set(ylim=(len(rows) - 0.5, -0.5), title="Interquartile mean", xlabel=label)
+    right.set(title="Performance profile", ylabel="Share of trials above", xlabel=label)
+    return table, pages

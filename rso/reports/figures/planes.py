@@ -26,7 +26,7 @@ def kept_table(folder: str, seed: int) -> np.ndarray:
 
 
 def _action_values(trial: Trial) -> np.ndarray:
-    """Give the values at the middle of each pixel, as (position, velocity, action)."""
+    """Return the values at the middle of each pixel, as (position, velocity, action)."""
     setting, table = trial.setting, kept_table(trial.folder, trial.seed)
     shares = (np.arange(PIXELS) + 0.5) / PIXELS
     axes = [low + (high - low) * shares for low, high in setting.task.ranges]

@@ -1,21 +1,31 @@
-"""A score or a gain against a key that a study sweeps."""
+"""A score or a gain against a key that a study varies, and where its searches ended on each key."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rso.reports.analysis.appearance import Appearance
-from rso.reports.analysis.names import CONSTANT, OF_A_TASK, describe, symbol_of, task_keys
+from rso.reports.analysis.names import (
+    CONSTANT,
+    OF_A_TASK,
+    Appearance,
+    describe,
+    symbol_of,
+    task_keys,
+)
 from rso.reports.analysis.scores import METHOD_ON_TASK, Scores
+from rso.reports.analysis.searches import Searches
 from rso.reports.analysis.study import CHANCE_COLUMNS, Analysis
 from rso.reports.figures import style
 from rso.reports.pages.study_answer import baseline_name
 from rso.reports.pages.wording import listing, plain
+from rso.statistics.estimates import DIRECTION, band
+from rso.tuning.space import Interval
 
 MOST_TASKS = 24
 MOST_TICKS = 12  # values of a key that stand evenly spaced. More numbers get a numeric axis.
@@ -24,9 +34,11 @@ _DRAWN = ["method", *Appearance._fields, "folder"]
 _SCORES = ["learner", "operator", "score", "ci_low", "ci_high", "better", "diverged", "scored_by"]
 _GAINS = ["verdict", *CHANCE_COLUMNS, "gain_percent", "ci_low", "ci_high", "versus_method"]
 
+_ROUNDS = "round"  # no key is so called
+
 
 def sensitivity(study: Analysis) -> tuple[pd.DataFrame, style.Pages]:
-    """Give the score at each value of each swept key, with the best values of the other keys."""
+    """Return the score at each value of each swept key, with the best values of the other keys."""
     if study.searches:
         return (rows := _of_searches(study)), draw_scores(rows)
     tried = study.tried
@@ -47,12 +59,12 @@ def _of_searches(study: Analysis) -> pd.DataFrame:
 
 
 def scores_along(scores: Scores, keys: Sequence[str]) -> pd.DataFrame:
-    """Give a row for each key, value, task and method."""
+    """Return a row for each key, value, task and method."""
     return _along(scores, scores.summary, keys, _SCORES)
 
 
 def gains(study: Analysis) -> tuple[pd.DataFrame, style.Pages]:
-    """Give each method's mean gain against each key of the task, and each budget. It is in %."""
+    """Return each method's mean gain against each key of the task, and each budget. It is in %."""
     verdicts, summary = study.main_verdicts, study.scores.summary
     percents = [found.percent.columns("gain_percent") for found in verdicts["judgement"]]
     judged = verdicts.assign(**pd.DataFrame(percents, index=verdicts.index))[_GAINS]
@@ -202,3 +214,75 @@ def _draw_dots(axis: Axes, rows: pd.DataFrame, name: str) -> None:
 def label_of(value: object) -> str:
     """Write a value briefly. A key that can hold words, like `initial_q`, has numbers as text."""
     return plain(float(f"{value:.5g}") if isinstance(value, float) else value).removesuffix(".0")
+
+
+def searches(study: Analysis) -> style.Pages:
+    """Draw a row of panels for each task, with a line or a strip of dots for each method."""
+    tasks: dict[str, list[Searches]] = {}
+    for each in study.fullest_searches:
+        tasks.setdefault(each.row["task_name"], []).append(each)
+    shown = dict(list(tasks.items())[:MOST_TASKS])
+    every = [each for own in shown.values() for each in own]
+    keys = [_ROUNDS] * any(each.ranges for each in every)
+    keys += list(dict.fromkeys(key for each in every for key in each.keys))
+    if not keys:
+        return style.in_words("No key was left to search.")
+    height = max(1.4, 0.6 + 0.11 * max(map(len, shown.values())))
+    pages: list[Figure] = []
+    for some in style.side_by_side(keys):
+        own_pages, axes = style.panels(len(shown) * len(some), len(some), height)
+        pages += own_pages
+        for first, (task, methods) in zip(
+            range(0, len(axes), len(some)), shown.items(), strict=True
+        ):
+            methods = sorted(methods, key=lambda each: each.row["order"])
+            for axis, key in zip(axes[first:], some, strict=False):
+                (_draw_rounds if key == _ROUNDS else _draw_winners)(axis, methods, key)
+                axis.set_xlabel(symbol_of(key))
+            style.name_row(axes[first], task)
+    if len(tasks) > len(shown):
+        pages[0].suptitle(f"These are the first {len(shown)} of {len(tasks)} tasks.")
+    return pages
+
+
+def _draw_rounds(axis: Axes, methods: Sequence[Searches], _: str) -> None:
+    for each in methods:
+        if each.ranges:
+            scores = pd.DataFrame(band(DIRECTION[each.row["better"]] * each.by_round))
+            style.draw_points(axis, scores.index + 1, scores, "mean", **style.line_of(each.row))
+    axis.locator_params(axis="x", integer=True, nbins=4, min_n_ticks=1)
+    axis.set_ylabel(style.score_label(methods[0].row))
+
+
+def _draw_winners(axis: Axes, methods: Sequence[Searches], key: str) -> None:
+    """Draw each search's winner as a dot. A range spans the panel, on the scale of its search."""
+    searching = [each for each in methods if key in each.keys]
+    axis.set(yticks=[], ylim=(len(methods) - 0.5, -0.5))
+    axis.spines["left"].set_visible(False)
+    if not searching:
+        axis.set_xticks([])
+        return
+    place_of, ticks = _scale(searching, key)
+    jitter = np.random.default_rng(0)
+    for each in searching:
+        ends = [place_of(value) for value in each.winners[key]]
+        heights = methods.index(each) + jitter.uniform(-0.3, 0.3, len(ends))
+        dots = {"linestyle": "none", "markersize": 3, "alpha": 0.7, "clip_on": False}
+        axis.plot(ends, heights, **style.line_of(each.row) | dots)
+    axis.set_xticks([place_of(value) for value in ticks], list(map(label_of, ticks)))
+    low, high = min(places := axis.get_xticks()), max(*places, axis.dataLim.x1)
+    room = 0.15 * (high - low or 1)
+    axis.set_xlim(low - room, high + room)
+
+
+def _scale(searching: Sequence[Searches], key: str) -> tuple[Callable[[Any], float], list[Any]]:
+    """Return where a key's values lie along a panel, and the values to mark."""
+    tried = [value for each in searching for value in each.values(key)]
+    is_numeric = not any(isinstance(value, str) for value in tried)
+    if is_numeric and (ranges := [each.ranges[key] for each in searching if key in each.ranges]):
+        low, high = min(*tried, *(r.low for r in ranges)), max(*tried, *(r.high for r in ranges))
+        shared = {each.scale for each in ranges} if len(ranges) == len(searching) else set()
+        widest = Interval(low, high, shared.pop() if len(shared) == 1 else "linear")
+        return lambda value: widest.to_unit(float(value)), [low, widest.from_unit(0.5), high]
+    values = list(dict.fromkeys(map(label_of, sorted(tried) if is_numeric else tried)))
+    return lambda value: values.index(label_of(value)), values[:: -(-len(values) // 5)]

@@ -26,8 +26,8 @@ from PIL import Image
 
 from rso.keys import text_of
 from rso.reports.analysis.names import ARROWS
-from rso.reports.csv_files import notice
 from rso.reports.pages.model import Row
+from rso.spreadsheet import notice
 from rso.studies.config import FIGURE_WIDTH
 
 HEIGHT, SMALLEST_TEXT = 9, 7  # inches and points
@@ -73,13 +73,13 @@ def at_width(inches: float) -> AbstractContextManager[None]:
 
 
 def width(columns: int = 0) -> float:
-    """Give a figure's width in inches. A single column of panels may need less than there is."""
+    """Return a figure's width in inches. A single column of panels may need less than there is."""
     inches = mpl.rcParams["figure.figsize"][0]
     return min(inches, _WIDEST) if columns == 1 else inches
 
 
 def line_of(row: Row) -> dict[str, Any]:
-    """Give the arguments that draw a row's method, in its appearance and with its label."""
+    """Return the arguments that draw a row's method, in its appearance and with its label."""
     return {
         "label": row["method"],
         "color": row["colour"],
@@ -160,7 +160,7 @@ def name_row(first: Axes, text: str) -> None:
 
 
 def in_words(text: str) -> Pages:
-    """Give a page that says why there is nothing to show."""
+    """Return a page that says why there is nothing to show."""
     figure = Figure(figsize=(width(columns=1), 1.2), layout="constrained")
     figure.text(0.5, 0.4, text, ha="center", wrap=True)
     return [figure]

@@ -1,10 +1,13 @@
-"""A reviewer's questions. A study asks each by one key, and its page answers in a sentence."""
+"""A reviewer's questions, each asked by one key, and the brief that holds a study's answers."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import pandas as pd
 
 from rso.reports.analysis.study import Analysis, overall_of
+from rso.reports.pages import study_answer
+from rso.reports.pages.model import Section, Text
 from rso.reports.pages.study_answer import MOST_NAMED, baseline_name
 from rso.reports.pages.wording import (
     MEASURES,
@@ -27,7 +30,7 @@ Slices = Mapping[str, pd.DataFrame]  # some of one method's verdicts, by the wor
 
 
 def questions(study: Analysis) -> list[tuple[str, str]]:
-    """Give each question that the study asks, with its answer for the leading methods."""
+    """Return each question that the study asks, with its answer for the leading methods."""
     if not study.design.baselines:
         return []
     rivals = study.overall[~study.overall["operator"].isin(study.design.baselines)]
@@ -60,7 +63,7 @@ def _answer(question: str, method: str, slices: Slices) -> str:
 
 
 def _main(study: Analysis, method: str) -> pd.DataFrame:
-    """Give a method's verdicts against the first baseline, beside their rows' keys."""
+    """Return a method's verdicts against the first baseline, beside their rows' keys."""
     rows = study.main_verdicts[study.main_verdicts["method"] == method]
     summary = study.scores.summary
     return rows.join(summary[summary.columns.difference(rows.columns)])
@@ -116,3 +119,16 @@ _QUESTIONS: dict[str, Callable[[Analysis, str], Slices]] = {
     "Does the gain survive more tuning, or less?": _search_budgets,
     "Does it survive longer training?": _training_budgets,
 }
+
+
+@dataclass
+class Brief:
+    answer: list[str]  # its paragraphs
+    notes: list[str]
+
+
+def brief(study: Analysis) -> tuple[Brief, Section]:
+    blocks = [Text(words) for words in study_answer.answer(study)]
+    blocks += [Text(words, lead=question) for question, words in questions(study)]
+    paragraphs = [f"{each.lead} {each.text}".strip() for each in blocks]
+    return Brief(paragraphs, study_answer.notes(study)), Section("", blocks)

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from rso.keys import text_of
-from rso.reports.analysis import tuning
+from rso.reports.analysis import tables
 from rso.reports.analysis.names import symbol_of
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.searches import Searches
 from rso.reports.analysis.study import Analysis
 from rso.reports.analysis.summary import cautions
-from rso.reports.csv_files import read_table
 from rso.reports.pages.wording import (
     MEASURES,
     UNITS,
@@ -25,15 +24,16 @@ from rso.reports.pages.wording import (
     unseen_failures,
     verdict_in_words,
 )
+from rso.spreadsheet import read_table
 from rso.statistics.verdicts import BETTER, UNDECIDED, VERDICTS, WORSE
-from rso.tuning.optimiser import ROUND
+from rso.tuning.sampling import ROUND
 
 MOST_NAMED = 3  # methods or tasks in a sentence; more are counted
 _CHOSEN_BY = MEASURES | {"closeness": "closeness to the original paper's scores"}
 
 
 def answer(study: Analysis) -> list[str]:
-    """Give a paragraph for each method where they are few, or else a count and the best one's.
+    """Return a paragraph for each method where they are few, or else a count and the best one's.
 
     They are against the first baseline.
     """
@@ -128,7 +128,7 @@ def notes_by_subject(study: Analysis) -> list[list[str]]:
 def how_it_was_tuned(study: Analysis) -> Iterator[str]:
     """Word the search that chose the study's settings, or else its own grid."""
     sizes, stages, summary = (
-        tuning.effort(study)["settings"],
+        tables.effort(study)["settings"],
         study.design.stages,
         study.scores.summary,
     )
@@ -211,7 +211,7 @@ def _whose(searches: Searches) -> str:
 
 def unfairness(study: Analysis) -> Iterator[str]:
     """Say what one method was given that another was not."""
-    effort = tuning.effort(study)
+    effort = tables.effort(study)
     if (effort.groupby(["task", "learner"])["settings"].nunique() > 1).any():
         counts = effort.groupby("method", sort=False)["settings"].agg(range_of)
         groups = [f"{n} for {listing(own.index)}" for n, own in counts.groupby(counts, sort=False)]

@@ -30,9 +30,9 @@ MAX_ROWS = 200
 MOST_TASKS_ACROSS = 4  # in table.tex, unless the methods are even more
 
 
-def _best_first(rows: pd.DataFrame, merit: pd.Series) -> tuple[pd.DataFrame, str]:
+def _best_first(rows: pd.DataFrame, signed: pd.Series) -> tuple[pd.DataFrame, str]:
     """Sort task by task. Where not all fit, keep each method's first few rows, and say so."""
-    order = pd.DataFrame({"task": rows["task"].factorize()[0], "cost": -merit.to_numpy()})
+    order = pd.DataFrame({"task": rows["task"].factorize()[0], "cost": -signed.to_numpy()})
     rows = rows.iloc[order.sort_values(["task", "cost"], kind="stable").index]
     groups = rows.groupby(METHOD_ON_TASK)
     kept = groups.head(max(1, MAX_ROWS // groups.ngroups))
@@ -194,7 +194,7 @@ def aggregate(study: Analysis) -> Table:
 
 
 def for_a_paper(study: Analysis) -> Table:
-    """Give table.tex: each method's best score on each task. Many tasks get a row each."""
+    """Return table.tex: each method's best score on each task. Many tasks get a row each."""
     rows = study.scores.leaders
     methods = list(rows.sort_values("order", kind="stable")["method"].unique())
     marks = study.main_verdicts["verdict"].map(MARKS).to_dict() if study.design.versus else {}

@@ -1,21 +1,25 @@
-"""What a paper's appendix needs of a study, and the provenance that ends every page."""
+"""What a paper's appendix needs of a study, with the user's code, and each page's provenance."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from rso.learners.setting import Setting
 from rso.operators.catalog import PARAM
 from rso.reports.analysis.names import describe
 from rso.reports.analysis.scores import Scores
 from rso.reports.analysis.study import Analysis
-from rso.reports.analysis.tuning import values_tried
+from rso.reports.analysis.tables import values_tried
 from rso.reports.pages.model import Block, Code, Section, Table, Text
 from rso.reports.pages.study_answer import how_it_was_tuned
 from rso.reports.pages.wording import listing, percent, plain, seeds_in_words
 from rso.tuning.tuner import MAX_RUNS, SEEDS_OF_A_SEARCH
+from rso.usercode.isolation import shown
 
 MOST_LISTED = 12  # values of a key. Of more, the page gives the number and the range.
 RULE = (
@@ -67,7 +71,7 @@ def _terms(entries: Iterable[tuple[str, str]]) -> list[Text]:
 
 
 def _fixed(study: Analysis) -> Iterator[tuple[str, str]]:
-    """Give each key that was not searched, under the widest group that shares its value."""
+    """Return each key that was not searched, under the widest group that shares its value."""
     rows = study.scores.summary
     tuned = list(map(study.tuned_keys, rows.index))
     groups = defaultdict[str, list[str]](list, All=[])
@@ -177,5 +181,77 @@ def provenance(studies: Collection[Analysis]) -> Section:
 
 
 def _identified(runs: pd.DataFrame) -> pd.DataFrame:
-    """Give each run's own setting and seed."""
+    """Return each run's own setting and seed."""
     return pd.DataFrame({"folder": runs.get("trial_folder", runs["folder"]), "seed": runs["seed"]})
+
+
+def sources_of(settings: Iterable[Setting]) -> dict[str, str]:
+    """Return each operator with what it uses in its file, and each environment's own file whole.
+
+    A page is made to be sent, and other files can hold secrets. So only those that the config
+    names are shown.
+    """
+    found = {}
+    for setting in settings:
+        operator, environment = setting.operator, setting.task.loaded
+        if operator and operator.code.path and operator.target not in found:
+            found[operator.target] = _definition(operator.code.path, operator.function.__name__)
+        for file in environment.files:
+            if file not in found and _is_named_by(environment.id, file):
+                found[file] = _text_of_file(file)
+    return found
+
+
+def imported_files(settings: Iterable[Setting]) -> list[str]:
+    """Name the user's other Python files that operators and environments have run."""
+    files: set[str] = set()
+    named: set[str] = set()
+    for setting in settings:
+        operator, environment = setting.operator, setting.task.loaded
+        files.update(environment.files)
+        named.update(file for file in environment.files if _is_named_by(environment.id, file))
+        if operator and operator.code.path:
+            files.update(operator.code.files)
+            named.add(shown(operator.code.path))
+    return sorted(file for file in files - named if file.endswith(".py"))
+
+
+def _is_named_by(environment: str, file: str) -> bool:
+    """Tell whether a file is the one in an id such as `maze.py` or `lab.mazes:Maze-v0`."""
+    if environment.endswith(".py"):
+        return Path(file).name == Path(environment).name
+    module = environment.rpartition(":")[0].rpartition("/")[2].replace(".", "/")
+    return f"/{file}".endswith((f"/{module}.py", f"/{module}/__init__.py"))
+
+
+def _text_of_file(path: str) -> str:
+    return Path(path).expanduser().read_text("utf-8-sig", errors="replace")
+
+
+def _definition(path: str, name: str) -> str:
+    """Return the statements of a file that define a name, and those that they rely on."""
+    text = _text_of_file(path)
+    statements, wanted, kept = ast.parse(text).body, {name}, set()
+    while new := [each for each in statements if each not in kept and _defines(each) & wanted]:
+        kept.update(new)
+        wanted |= {n.id for each in new for n in ast.walk(each) if isinstance(n, ast.Name)}
+    lines = text.splitlines()
+    spans = (
+        lines[
+            min(each.lineno for each in [s, *getattr(s, "decorator_list", [])]) - 1 : s.end_lineno
+        ]
+        for s in statements
+        if s in kept
+    )
+    return "\n".join(line for span in spans for line in span) or text
+
+
+def _defines(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
+        return set()
+    nodes = list(ast.walk(statement))
+    imported = {(n.asname or n.name).split(".")[0] for n in nodes if isinstance(n, ast.alias)}
+    assigned = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return imported | assigned

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from rso.errors import RsoError, suggestion
 from rso.keys import as_word, explain
-from rso.learners.catalog import DEFAULT
+from rso.learners.setting import DEFAULT
 from rso.operators import catalog
 from rso.reports.pages.wording import listing
 from rso.studies.config import Config, Study
@@ -63,7 +63,7 @@ _REPLACED_BY = {
 
 
 @dataclass
-class Comparison:
+class Draft:
     """The parts of a config that tunes and judges one operator."""
 
     name: str = ""
