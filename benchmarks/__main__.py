@@ -14,20 +14,15 @@ AVX2 = {
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
 }
 
-ONE_OPERATOR_EACH = [f"results/leaderboard/{id}.html" for id in ("advantage", "clipped_advantage")]
-
 peer = cache(lambda: kernels.peer("gymnax_jax"))
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "kernels": lambda: kernels.mountain_car(peer()),
-    "variations": kernels.variations,
     "tiles": kernels.tiles,
     "paper": lambda: workflow.paper(peer()),
-    "python": workflow.python_environment,
     "extended": lambda: workflow.target("all", "extended", "best_agent"),
     "ladders": lambda: workflow.target("ladders"),
-    "leaderboard": lambda: workflow.target(*ONE_OPERATOR_EACH, "leaderboard"),
-    "search": workflow.search,
+    "leaderboard": lambda: workflow.target("results/leaderboard/advantage.html", "leaderboard"),
     "tuning_placebo": tuning.placebo,
     "tuning_grids": tuning.grids,
     "tuning_tpe": tuning.tpe,  # needs `uv run --with optuna`
@@ -37,7 +32,6 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "waits": waits.waits,
     "judge": judge.growth,
     "tutorial": waits.tutorial,
-    "cluster": workflow.cluster,  # needs root on Debian
     "compiling": release.compiling,
     "release": release.kernels,
     "lanes": release.lanes,
@@ -45,15 +39,12 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "methods_agreement": methods.agreement,
     "dqn_zoo": dqn.zoo,
     "dqn_agreement": dqn.agreement,
-    "dqn_speed": dqn.speed,
     "dqn_leaderboard": dqn.leaderboard,
-    "dqn_memory": dqn.memory,
     "dqn_returns": dqn.returns,
-    "dqn_second_opinion": dqn.second_opinion,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:5])
+parser.add_argument("--parts", nargs="+", choices=PARTS, default=["kernels", "paper"])
 parser.add_argument("--avx2", action="store_true", help="compile rso and JAX without AVX-512")
 arguments = parser.parse_args()
 if arguments.avx2 and not AVX2.items() <= os.environ.items():  # numba has read them by now

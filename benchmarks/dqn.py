@@ -1,13 +1,12 @@
-"""DQN beside its peers: its arithmetic, its speed, its memory and its returns.
+"""DQN beside its peers: its arithmetic, its speed and its returns.
 
 Each peer runs in an environment of its own, which uv makes. PyPI's PyTorch takes gigabytes, so
-`TORCH_PYTHON` may name an interpreter that already has torch and stable-baselines3.
+`TORCH_PYTHON` may name an interpreter that already has torch.
 """
 
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -26,14 +25,7 @@ from rso.learners.setting import Setting
 from rso.learners.trials import Batch, Result, compile_for, run
 
 PEERS = Path(__file__).parent / "peers"
-LEARNED_ABOVE = 100  # on CartPole, where random actions last 22 steps
 
-SMALL = {"hidden": "64x64", "batch_size": 32, "train_every": 1, "learning_starts": 1000}
-# Each with the number of seeds for rso and JAX.
-SIZES: dict[str, tuple[dict[str, Any], int]] = {
-    "64x64, batch 32, an update each step": (SMALL | {"train_steps": 20_000}, 20),
-    "The defaults": ({"train_steps": 150_000}, 8),
-}
 LEADERBOARD = {"hidden": "64x64", "batch_size": 32, "train_every": 8, "train_steps": 80_000}
 LEADERBOARD_ALPHAS = (0.0015, 0.005, 0.015, 0.05)
 # The mean and standard deviation over three seeds, from CleanRL's docs: PyTorch, then JAX.
@@ -157,31 +149,6 @@ def _last_picks(trial: Batch) -> list[np.ndarray]:
     return picks
 
 
-def speed() -> Iterator[str]:
-    yield "| CartPole | Program | Seeds | Thousand updates/s | rso is faster by | Late return |"
-    yield "|---|---|---|---|---|---|"
-    for size, (keys, count) in SIZES.items():
-        setting, seeds = _dqn("advantage", **keys), list(range(count))
-        given = setting.keys
-        updates = (given["train_steps"] - given["learning_starts"]) // given["train_every"]
-        found = {
-            "rso": _ours(setting, seeds),
-            "JAX, `vmap`": Measured(**_peer("dqn_jax.py", setting, seeds=seeds, vmap=True)),
-            "JAX, seed by seed": Measured(
-                **_peer("dqn_jax.py", setting, seeds=seeds[:3], vmap=False)
-            ),
-            "Stable-Baselines3": Measured(**_peer("dqn_sb3.py", setting, seeds=seeds[:1])),
-        }
-        rates = {name: updates * len(each.returns) / each.seconds for name, each in found.items()}
-        for name, (_, returns) in found.items():
-            if not np.mean(returns) > LEARNED_ABOVE:
-                raise SystemExit(f"{name} did not learn: its late returns are {returns}")
-            yield (
-                f"| {size} | {name} | {len(returns)} | {rates[name] / 1e3:.3g} "
-                f"| {rates['rso'] / rates[name]:.2f} | {np.mean(returns):.0f} |"
-            )
-
-
 def leaderboard() -> Iterator[str]:
     """Time the leaderboard's network at each α, since a larger one leaves more units at zero."""
     yield "| CPU ms a trial | JAX, `vmap` | Release 3.0 | Today | 3.0, × JAX | Today, × JAX |"
@@ -203,19 +170,6 @@ def leaderboard() -> Iterator[str]:
     for name, each in (times | {"Their mean": np.mean(list(times.values()), axis=0)}).items():
         cells = [*(f"{ms:.0f}" for ms in each), *(f"{each[0] / ms:.2f}" for ms in each[1:])]
         yield f"| {name} | {' | '.join(cells)} |"
-
-
-def memory() -> Iterator[str]:
-    yield "| One default trial by `rso.run`, in a fresh process | Peak MB | CPU s, with compiling |"
-    yield "|---|---|---|"
-    for learner in ("dqn", "q_learning"):
-        script = (
-            f"import rso, time; rso.run('bellman', learner='{learner}', environment='CartPole-v1');"
-            "peak = open('/proc/self/status').read().split('VmHWM:')[1].split()[0];"
-            "print(peak, time.process_time())"
-        )
-        peak, seconds = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
-        yield f"| `{learner}` | {peak * 1024 / 1e6:.0f} | {seconds:.1f} |"
 
 
 def _spread(values: Sequence[float]) -> str:
@@ -248,8 +202,3 @@ def zoo() -> Iterator[str]:
         ours = ", ".join(f"{each:.0f}" for each in sorted(returns, reverse=True))
         median = np.median(returns)
         yield f"| {environment} | {published:g} | {ours} | {median:.0f} | {seconds:.0f} |"
-
-
-def second_opinion() -> Iterator[str]:
-    late = _peer("dqn_sb3.py", _dqn("bellman"), seeds=[0, 1])["returns"]
-    yield f"Stable-Baselines3's late returns on CartPole-v1: {np.round(late, 1)}"

@@ -12,12 +12,6 @@ from benchmarks.speed import Speed
 
 HERE = Path(__file__).parent
 LEARNED_BELOW = 195  # steps; a car that never arrives takes 200
-NOISY: dict[str, Any] = {
-    "reward_noise": 0.1,
-    "sticky_actions": 0.05,
-    "observation_noise": 0.002,
-    "physics": {"force": 0.0012},
-}
 
 
 def peer(name: str) -> Speed:
@@ -50,36 +44,6 @@ def _rows(speeds: dict[str, Speed], slow: Speed, fast: Speed) -> Iterator[str]:
             f"| {name} | {speed.rate / 1e6:.3g} | {speed.rate / slow.rate:,.0f} "
             f"| {speed.rate / fast.rate:.2f} | {speed.final_length:.0f} |"
         )
-
-
-def variations() -> Iterator[str]:
-    yield "| Variation | Million steps/s | Compared with | Ratio of speeds |"
-    yield "|---|---|---|---|"
-
-    def row(name: str, speed: Speed, other_name: str, other: Speed) -> str:
-        ratio = speed.rate / other.rate
-        return f"| {name} | {speed.rate / 1e6:.3g} | {other_name} | {ratio:,.{2 * (ratio < 10)}f} |"
-
-    for width, trials, how in ((1, 8, "one trial at a time"), (40, 80, "packed")):
-        plain = ours(trials, width, operator="advantage", beta=0.5)
-        mine = ours(trials, width, operator="cautious", params={"pull": 0.5})
-        yield row(f"A user's operator with a parameter, {how}", mine, "`advantage`", plain)
-        noisy = ours(trials, width, operator="advantage", beta=0.5, **NOISY)
-        yield row(f"All three noises and changed physics, {how}", noisy, "plain MountainCar", plain)
-    same: dict[str, Any] = {"operator": "bellman", "protocol": "textbook", "test_episodes": 1}
-    in_python = ours(1, environment="windy_gymnasium:Windy-v0", **same)
-    for width, how in ((1, "one trial at a time"), (40, "packed")):
-        windy = ours(120, width, environment="docs/examples/windy.py", **same)
-        yield row(f"A user's compiled gridworld, {how}", windy, "its gymnasium twin", in_python)
-    for name, episodes in (("Acrobot-v1", 50), ("CartPole-v1", 1500)):
-        speed = ours(4, environment=name, protocol="textbook", train_episodes=2000)
-        yield row(name, speed, "the plain loop", plain_loop.measure(name, episodes))
-    same = {"environment": "CartPole-v1", "train_episodes": 2000}
-    speed, table = (
-        ours(8, learner="reinforce", baseline=True, **same),
-        ours(8, protocol="textbook", **same),
-    )
-    yield row("REINFORCE with a baseline, on CartPole-v1", speed, "Q-learning", table)
 
 
 def tiles() -> Iterator[str]:

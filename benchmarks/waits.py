@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import yaml
 
-from benchmarks.workflow import HEADER, ROOT, SNAKEMAKE, Usage, measured
+from benchmarks.workflow import HEADER, ROOT, SNAKEMAKE, Usage, estimate_in, measured
 
 RSO = [str(Path(sys.executable).with_name("rso"))]
 PAGE = "results/studies/mine/report.html"
@@ -95,5 +95,4 @@ def tutorial() -> Iterator[str]:
             "`rso run`": [*RSO, "run", "mine.yaml"],
         }.items():
             usage = measured(command, folder, XDG_CACHE_HOME=f"{folder}/cache")
-            lines = Path(folder, "console").read_text().splitlines()
-            yield usage.row(name, next((line for line in lines if "CPU time" in line), ""))
+            yield usage.row(name, estimate_in(folder))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -15,7 +16,6 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
-from benchmarks.release import released
 from benchmarks.speed import Speed
 from benchmarks.stages import FREE_OF_THE_GIL
 
@@ -23,16 +23,6 @@ ROOT = Path(__file__).parents[1]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 HEADER = ["| Run | Wall s | CPU s | Peak MB | Result |", "|---|---|---|---|---|"]
 
-SEARCH = {  # 2,400 trials
-    "environment": ["Acrobot-v1", "CartPole-v1"],
-    "operator": ["bellman", "consistent", "advantage", "rso", "munchausen"],
-    "alpha": [0.05, 0.1, 0.2, 0.3, 0.5, 1],
-    "epsilon": [0.05, 0.1, 0.2, 0.3, 0.5],
-    "gamma": 0.99,
-    "train_episodes": 300,
-    "test_episodes": 30,
-    "seeds": 8,
-}
 LARGEST = {  # 200,000 trials
     "environment": "CartPole-v1",
     "operator": ["bellman", "consistent", "advantage", "rso"],
@@ -130,17 +120,6 @@ def paper(peer: Speed) -> Iterator[str]:
     )
 
 
-def python_environment() -> Iterator[str]:
-    study = "studies={s: {environment: Blackjack-v1, operator: bellman, train_episodes: 20000}}"
-    two, one = (
-        cold("results/studies/s/summary.csv", f"--cores={cores}", "--config", study)
-        for cores in (2, 1)
-    )
-    yield from ("| Blackjack-v1 in Python, 20 seeds | Wall s | Speed-up |", "|---|---|---|")
-    yield f"| `--cores 1` | {one.wall:.1f} | |"
-    yield f"| `--cores 2` | {two.wall:.1f} | {one.wall / two.wall:.2f} |"
-
-
 def target(*names: str) -> Iterator[str]:
     """Each is built after those before it, in one folder."""
     yield from HEADER
@@ -148,7 +127,15 @@ def target(*names: str) -> Iterator[str]:
         for name in names:
             usage = snakemake(folder, name, "--cores=2")
             trials, _, size = stored_in(folder)
-            yield usage.row(f"`{name}`", f"{trials:,} trials and {size / 2**20:,.0f} MB so far")
+            disk = f"{trials:,} trial files and {size / 1e6:,.0f} MB so far"
+            yield usage.row(f"`{name}`", f"{estimate_in(folder)}; {disk}")
+
+
+def estimate_in(folder: str) -> str:
+    """Quote the CPU time that the last run in a folder said it would take, with compiling."""
+    said = Path(folder, "console").read_text()
+    found = re.search(r"about ([\d,]+ \w+) of CPU time.*adds about ([\d,]+ \w+)", said)
+    return f"estimated at {found[1]} + {found[2]}" if found else "no estimate"
 
 
 def stored_in(folder: str) -> tuple[int, int, int]:
@@ -157,28 +144,6 @@ def stored_in(folder: str) -> tuple[int, int, int]:
     trials = sum(path.match("seed*.csv") for path in paths)
     others = sum(path.is_file() for path in paths) - trials
     return trials, others, sum(path.stat().st_blocks * 512 for path in paths)
-
-
-def search() -> Iterator[str]:
-    """Run a whole search with release 3.0 and with today's code, once its loops are compiled."""
-    yield from HEADER
-
-    def run(tree: Path, **keys: object) -> Usage:
-        with TemporaryDirectory() as folder:
-            arguments = _configured(folder, SEARCH | keys)
-            return snakemake(folder, *arguments, snakefile=tree / "Snakefile", PYTHONPATH=str(tree))
-
-    with released() as old:
-        run(old)  # which compiles
-        before = run(old)
-    yield before.row("Release 3.0")
-    run(ROOT)
-    for name, keys in {
-        "Today": {},
-        "With `keep_episodes: false`": {"keep_episodes": False},
-    }.items():
-        usage = run(ROOT, **keys)
-        yield usage.row(name, f"{before.cpu / usage.cpu:.1f} × as fast")
 
 
 def scale() -> Iterator[str]:
@@ -198,25 +163,3 @@ def _configured(folder: str, study: dict) -> list[str]:
     """Write a study's config, and give the arguments that build its summary."""
     Path(folder, "s.json").write_text(json.dumps({"studies": {"s": study}}))
     return ["results/studies/s/summary.csv", "--cores=2", "--configfile", "s.json"]
-
-
-def cluster() -> Iterator[str]:
-    """Counts the whole machine's CPU time, so that SLURM's daemons and jobs are in it."""
-    from tests.cluster import running_slurm
-
-    def busy() -> float:
-        user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
-        return (user + nice + system) / os.sysconf("SC_CLK_TCK")
-
-    def measure(*arguments: str) -> Usage:
-        before = busy()
-        return cold("all", *arguments)._replace(cpu=busy() - before)
-
-    yield from HEADER
-    local = measure("--cores=8")
-    yield local.row("Locally")
-    with TemporaryDirectory() as home, running_slurm(home) as slurm:
-        os.environ.update(slurm.env)
-        remote = measure("--profile", str(ROOT / "profiles/slurm"))
-        result = f"{len(slurm.jobs())} submissions; {remote.cpu / local.cpu:.2f} × the CPU"
-    yield remote.row("On a one-node SLURM", result)

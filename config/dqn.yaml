@@ -1,4 +1,4 @@
-# The studies of docs/dqn.md. For one of them:
+# The studies of docs/learners.md#dqn. For one of them:
 #   snakemake --cores 8 results/studies/dqn_classic/report.html --configfile config/dqn.yaml
 studies:
   # CleanRL's setting.

@@ -80,8 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--configfile", "--configfiles", metavar="FILE", **several)
         command.add_argument("--config", metavar="KEY=VALUE", **several)
 
-    schema = commands.add_parser("schema", help="print the config's JSON schema")
-    schema.add_argument("--markdown", action="store_true", help="print the tables of keys instead")
+    commands.add_parser("schema", help="print the config's JSON schema")
     return parser
 
 

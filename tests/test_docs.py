@@ -30,6 +30,23 @@ def test_the_readmes_speeds_are_those_of_the_performance_page():
     assert GENERATE["filled"](altered, only=["speed.md.jinja"]) == text
 
 
+def test_the_tables_of_keys_ranges_and_limits_are_those_of_the_code():
+    text = (ROOT / "config/README.md").read_text()
+    assert GENERATE["filled"](re.sub(r"(?m)^\| (`alpha`|`dqn`|Tuning) .*\n", "", text)) == text
+
+
+def test_every_part_of_the_benchmark_has_its_table():
+    parts = re.findall(r'(?m)^    "([a-z_]+)": ', (ROOT / "benchmarks/__main__.py").read_text())
+    titles = "".join(re.findall(r"(?m)^#.*", (ROOT / "docs/performance.md").read_text()))
+    assert sorted(re.findall(r"`(\w+)`", titles)) == sorted(parts)
+
+
+def test_the_readme_is_short_and_lists_every_page():
+    text = (ROOT / "README.md").read_text()
+    assert len(text.splitlines()) < 100
+    assert [page for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in text] == []
+
+
 def test_a_quick_look_never_reaches_the_docs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = (ROOT / "README.md").read_text()

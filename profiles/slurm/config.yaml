@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm all
-# This file is the one place for your cluster's names and limits. See docs/cluster.md.
+# This file is the one place for your cluster's names and limits. See docs/running.md.
 executor: slurm
 jobs: 100  # the most jobs in the queue at once
 retries: 2  # each retry doubles the time and the memory

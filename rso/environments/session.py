@@ -111,7 +111,7 @@ class TimeLimits:
 
 
 class Scorekeeper:
-    """Adds up an episode's return, which may differ from the rewards that the learner feels.
+    """Adds up an episode's return, which may differ from the rewards that the learner gets.
 
     It counts the rewards that go into the innermost wrapper that records or normalises them. So
     it agrees with `info["episode"]`, and also scores an episode that is cut off before that exists.

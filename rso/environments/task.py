@@ -76,7 +76,7 @@ class Task(Part):
     bounds: Annotated[list[Bounds] | None, UNSWEPT, NEEDS_A_BOX] = None
     """The range of each dimension of the observation: `[low, high]`, or `null` to keep its own."""
     reward_noise: Annotated[Spread, OPT_IN] = 0.0
-    """The standard deviation of Gaussian noise on the reward that the learner feels."""
+    """The standard deviation of Gaussian noise on the reward that the learner gets."""
     sticky_actions: Annotated[Share, OPT_IN] = 0.0
     """The probability that the last action is repeated, in place of the chosen one."""
     observation_noise: Annotated[Spread, OPT_IN, NEEDS_A_BOX] = 0.0

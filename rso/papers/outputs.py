@@ -33,7 +33,7 @@ ORCHARDS = {
 
 @dataclass
 class Material:
-    """It holds only what the output declares in `rso.papers.outputs`, so nothing can go stale."""
+    """It holds only what the output declares below, so nothing can go stale."""
 
     studies: Mapping[str, Analysis]
     files: Mapping[str, str]  # the path of each file that the output `needs`

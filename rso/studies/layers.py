@@ -14,7 +14,7 @@ from rso.studies.reading import read_config
 _WHOLE = {"operator", "learner", "target", "best_of", "closest_of"}
 # With their baselines. In configs for rso 3.0, each follows up a study that ends in `_search`.
 _ONCE_FOLLOW_UPS = {f"leaderboard_{each}": "bellman" for each in ("table", "tiles", "dqn")}
-_ONCE_FOLLOW_UPS |= {"best_agent": ""}
+_ONCE_FOLLOW_UPS |= {"ladders": "bellman", "best_agent": ""}
 
 
 class Layer(NamedTuple):

@@ -1,1 +1,1 @@
-"""What the Snakemake rules call. Only `internals.py` knows Snakemake itself."""
+"""What the Snakemake rules call. Of these modules, only `internals.py` imports Snakemake."""

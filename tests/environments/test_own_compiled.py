@@ -37,7 +37,7 @@ def trial(tmp_path, monkeypatch):
 
 def test_the_windy_gridworld_of_the_docs_equals_its_gymnasium_twin(trial, monkeypatch):
     assert WINDY.read_text() in (ROOT / "docs/environments.md").read_text()
-    monkeypatch.syspath_prepend(ROOT / "benchmarks/peers")
+    monkeypatch.syspath_prepend(ROOT / "tests/environments")
     for gusts in (0.3, 0):
         keys = {"gamma": 1, "test_episodes": 10}
         ours = trial(WINDY.read_text(), physics={"gusts": gusts}, **keys)

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import yaml
 
-from rso.commands.schema import tables
 from rso.errors import RsoError
 from rso.papers.config import Config, Orchard, Study
 from rso.studies.config import validate
@@ -199,6 +198,5 @@ def test_the_schema_and_the_manual_follow_the_model():
     assert schema["$defs"]["Study"]["properties"].keys() == Study.model_fields.keys()
     assert schema["properties"].keys() == Config.model_fields.keys()
     manual = (ROOT / "config/README.md").read_text()
-    assert tables() in manual
     keys = [*Config.model_fields, *Study.model_fields, *Orchard.model_fields]
     assert [key for key in keys if f"`{key}`" not in manual] == []

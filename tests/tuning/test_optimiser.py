@@ -1,14 +1,12 @@
 """The optimiser, on surfaces whose best point is known."""
 
-import re
-
 import numpy as np
 import pytest
 
 from rso.operators.catalog import BUILT_IN, PARAM
 from rso.tuning import sampling
 from rso.tuning.space import USUAL, value_in
-from tests.helpers import ROOT, plan_of_studies
+from tests.helpers import plan_of_studies
 
 PEAK = {"alpha": 0.7, "epsilon": 0.35}  # in the unit square
 
@@ -110,13 +108,3 @@ def test_each_usual_range_is_searched_and_its_ends_are_allowed(name):
                 assert axis not in tuner_of(**keys | given, exploration=exploration).axes
             searched.add(axis)
     assert searched == USUAL[name].keys()
-
-
-def test_the_manual_lists_the_usual_ranges():
-    text = (ROOT / "docs/method.md").read_text()
-    rows = re.findall(r"\| `(\w+)` \| ([\d.]+) \| ([\d.]+) \| (?:denser )?([\w ]+) \|", text)
-    assert {(key, float(low), float(high), scale) for key, low, high, scale in rows} == {
-        (key.removeprefix(PARAM), each.low, each.high, each.scale)
-        for ranges in USUAL.values()
-        for key, each in ranges.items()
-    }
