@@ -10,7 +10,7 @@ from rso.studies.layers import Layer
 from rso.workflow.config_files import plan_of
 from tests.helpers import ROOT
 
-PAGES = ["architecture", "environments", "learners", "operators", "verdicts"]
+PAGES = ["architecture", "environments", "learners", "operators"]
 CORRIDOR = """
 import gymnasium
 class Corridor(gymnasium.Env):

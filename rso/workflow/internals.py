@@ -48,7 +48,7 @@ _BY_CONTENT = "rso reruns by content, and `rso adopt` keeps trials after a harml
 _NO_JOBS = "finished trials are no jobs, so it would leave them out"
 
 # By the method of Snakemake's workflow that each calls.
-ACTIONS = {
+REFUSED_ACTIONS = {
     "list_untracked": ("--list-untracked", f"{_NO_JOBS}. Use `rso clean`"),
     "list_changes": ("--list-changes", "rso tracks changes by itself. Use --dry-run"),
     "archive": ("--archive", f"{_NO_JOBS}. Send your configs, your code and results/"),
@@ -106,8 +106,8 @@ def attach(workflow: Any, config: dict[str, Any]) -> Run:
     if workflow.is_main_process:
         snakemake.workflow.DAG = _dag_for(run, rules)
         _check_hooks(vars(snakemake.workflow.DAG), DAG)
-        _check_hooks(ACTIONS, workflow)
-        for method, refusal in ACTIONS.items():
+        _check_hooks(REFUSED_ACTIONS, workflow)
+        for method, refusal in REFUSED_ACTIONS.items():
             setattr(workflow, method, exit_on_error()(refusing(*refusal)))
     return run
 
@@ -184,7 +184,7 @@ def _dag_for(run: Run, rules: Path) -> type[DAG]:
                 keywords[flag] = named | computing if named & computing else named
             super().__init__(workflow, *arguments, **keywords)
             with exit_on_error():
-                check(workflow)
+                check_flags(workflow)
             if run.options.runs_jobs or not Path(".snakemake").exists():
                 with exit_on_error():
                     lock.check_writable()
@@ -318,14 +318,14 @@ def refusing(flag: str, reason: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def check(workflow: Any) -> None:
+def check_flags(workflow: Any) -> None:
     """Refuse the first flag of a run that would do something else than Snakemake documents."""
-    for is_given, flag, reason in _settings(workflow):
+    for is_given, flag, reason in _refused_flags(workflow):
         if is_given:
             refusing(flag, reason)()
 
 
-def _settings(workflow: Any) -> Iterator[tuple[Any, str, str]]:
+def _refused_flags(workflow: Any) -> Iterator[tuple[Any, str, str]]:
     dag, storage = workflow.dag_settings, workflow.storage_settings
     yield workflow.executor_plugin and workflow.touch, "--touch", _BY_CONTENT
     yield dag.rerun_triggers != type(dag)().rerun_triggers, "--rerun-triggers", _BY_CONTENT

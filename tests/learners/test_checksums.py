@@ -76,7 +76,14 @@ def test_every_setting_keeps_its_path(monkeypatch):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("case", SETTINGS, ids=lambda case: case["folder"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        *SETTINGS[::2],
+        *(pytest.param(case, marks=pytest.mark.exhaustive) for case in SETTINGS[1::2]),
+    ],
+    ids=lambda case: case["folder"],
+)
 def test_a_trial_alone_keeps_the_bytes_of_its_files(case):
     skip_where_rounding_differs(case["keys"])
     (result,) = run(setting(**case["keys"] | {"keep_table": True}), [3])

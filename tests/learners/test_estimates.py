@@ -40,7 +40,7 @@ def test_maxmin_updates_one_estimate_toward_the_lowest_next_values():
     assert not frozenset.intersection(*explaining)
 
 
-@pytest.mark.long
+@pytest.mark.exhaustive
 def test_q_learning_overestimates_where_double_does_not():
     keys = {"environment": "MaximisationBias-v0", "alpha": 0.1, "gamma": 1, "train_episodes": 50}
     single, double = (

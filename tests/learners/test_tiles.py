@@ -51,7 +51,7 @@ def test_tiles_generalise_on_cart_pole():
     assert mean_returns([run(chosen, [seed])[0] for seed in range(4)]).mean() > 150  # chance is 22
 
 
-@pytest.mark.long
+@pytest.mark.exhaustive
 def test_tiles_with_all_three_options_act_on_what_they_keep_in_any_lane():
     keys = {"learner": "tile_coding", "maxmin": 2, "n_step": 4, "exploration": "softmax"}
     keys |= {"temperature": 0.1, "gamma": 1, "train_episodes": 200, "test_episodes": 20}

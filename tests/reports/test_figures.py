@@ -128,7 +128,7 @@ def test_methods_differ_in_appearance_and_users_can_set_colours_and_the_order():
 
 
 def test_a_built_in_operator_keeps_its_colour_in_every_study_and_with_every_learner():
-    assert BUILT_IN_COLOURS.keys() == BUILT_IN.keys()
+    assert BUILT_IN_COLOURS.keys() == BUILT_IN.keys() - {"placebo"}
     found = appearances([*in_a_table("mine", "advantage", "bellman"), ("bellman", "dqn")])
     _, advantage, table, network = found.values()
     assert advantage.colour == appearances([("advantage", "dqn")])["advantage", "dqn"].colour

@@ -15,8 +15,8 @@ def operators_of(plan):
 def test_it_is_every_built_in_rule_once_and_every_defined_operator(word):
     study = {"operator": word, "operators": {"local": "bellman"}, "versus": "mine"}
     plan = plan_of(operators={"mine": "advantage"}, studies={"s": study})
-    assert len(plan.candidates("s")) == len(BUILT_IN) + 1
-    assert operators_of(plan).keys() == {*BUILT_IN, "mine", "local"} - {"rso"}
+    assert len(plan.candidates("s")) == len(BUILT_IN)
+    assert operators_of(plan).keys() == {*BUILT_IN, "mine", "local"} - {"rso", "placebo"}
 
 
 @pytest.mark.parametrize(("word", "tau"), [("all", 0.5), ("munchausen", 0.25)])
@@ -37,7 +37,7 @@ def test_a_top_level_operator_is_never_hidden_by_a_studys_namesake(word, tau):
 )
 def test_it_leaves_out_what_a_learner_refuses_unless_that_is_named(keys, missing):
     plan = plan_of(studies={"s": {"operator": "all", **keys}})
-    assert BUILT_IN.keys() - operators_of(plan).keys() == {"rso", *missing}
+    assert BUILT_IN.keys() - operators_of(plan).keys() == {"rso", "placebo", *missing}
     reasons = {operator: why for (operator, _), why in plan.expansion.left_out["s"].items()}
     assert reasons.keys() == missing.keys()
     for operator, cause in missing.items():

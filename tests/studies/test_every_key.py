@@ -154,8 +154,8 @@ def test_a_method_has_keys_of_its_own_and_is_judged_like_any_other():
 
 
 def test_a_users_key_holds_in_every_variant_of_a_shipped_study():
-    mine = {"studies": {"leaderboard_table_search": {"train_episodes": 500}}}
-    found = plan_of(default_layer(ROOT), [Layer(mine)]).candidates("leaderboard_table_search")
+    mine = {"studies": {"leaderboard_table": {"train_episodes": 500}}}
+    found = plan_of(default_layer(ROOT), [Layer(mine)]).candidates("leaderboard_table")
     assert {each.budget.train_episodes for each in found} == {500}
 
 

@@ -4,6 +4,7 @@ import sys
 from unittest.mock import Mock
 
 import pytest
+import snakemake.api  # noqa: F401, which must come before its other modules
 
 from rso.errors import RsoError
 from rso.workflow import internals
@@ -54,12 +55,12 @@ def test_a_flag_that_would_mislead_is_refused(study, flag):
 @pytest.mark.parametrize(("name", "flag"), [("array_jobs", "array-jobs"), ("requeue", "requeue")])
 def test_so_are_two_of_the_slurm_plugin(name, flag):
     workflow = Mock(executor_settings=Mock(**{"array_jobs": None, "requeue": False, name: True}))
-    given = {each: is_given for is_given, each, _ in internals._settings(workflow)}
+    given = {each: is_given for is_given, each, _ in internals._refused_flags(workflow)}
     assert [each for each in given if each.startswith("--slurm") and given[each]] == [
         f"--slurm-{flag}"
     ]
     with pytest.raises(RsoError, match="does not work with rso's rules"):
-        internals.check(workflow)
+        internals.check_flags(workflow)
 
 
 def test_naming_the_rule_of_a_trial_covers_packs(study):

@@ -50,6 +50,7 @@ def test_an_operator_joins_a_changed_board_and_is_then_edited(folder):
     assert folder.read(checks)["preserves_values"].all()
 
 
+@pytest.mark.exhaustive
 def test_one_operator_needs_no_other_and_gets_the_cells_of_the_whole_board(folder):
     folder.write("ops.py", OPERATOR.replace("pull=0.5", "visits, pull=0.5"))
     board = SMALL_BOARD.replace("advantage]", "advantage, cautious]").replace(

@@ -75,7 +75,7 @@ def test_files_of_an_earlier_build_mislead_neither_clean_nor_load(folder):
         rso.load("mine", folder.path).table("looks/1/scores")
 
 
-@pytest.mark.long
+@pytest.mark.exhaustive
 def test_code_that_cannot_be_described_runs_every_time_and_says_so(study):
     helper = "import numba\nsmooth = numba.stencil(lambda q: 0.5 * q[0])\n"
     study.write("ops.py", helper + OPERATOR.replace("max(q_next)", "max(smooth(q_next))"))

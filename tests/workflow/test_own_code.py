@@ -112,6 +112,7 @@ def test_a_crash_fails_only_its_own_trials(folder):
     assert [path.parts[-4] for path in folder.trials()] == ["good_E-v0"] * 2
 
 
+@pytest.mark.exhaustive
 def test_a_failed_run_after_a_typo_loses_nothing(folder):
     folder.configure(
         environment=environments(folder, e="float(1) if self.seed < 9 else 1"),
