@@ -108,7 +108,9 @@ def _episode_length(setting: Setting, episodes: Episodes) -> float:
     if episodes != "longest" and task.environment in _EPISODE_STEPS:
         first, last = _EPISODE_STEPS[task.environment]
         trained = budget.train_episodes or (budget.train_steps or 0) / first
-        return min(task.limit, last + (first - last) * _HALFWAY / (_HALFWAY + trained))
+        # Changed physics with a longer time limit, such as a shorter time step, stretch an episode.
+        stretch = max(1, task.limit / task.loaded.max_steps) if task.physics else 1
+        return min(task.limit, stretch * (last + (first - last) * _HALFWAY / (_HALFWAY + trained)))
     if episodes == "short" and task.loaded.shortest_episode:
         return min(task.limit, task.loaded.shortest_episode)
     return task.limit
