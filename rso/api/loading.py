@@ -30,7 +30,10 @@ class BuiltStudy:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return self.table("scores")
+        scores = self.table("scores")
+        if "folder" not in scores:  # as rso 1.0 wrote it
+            scores = scores.merge(self.summary[["setting", "folder"]])
+        return scores
 
     @cached_property
     def curves(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """`rso.load` after edits and partial rebuilds."""
 
+import shutil
 import warnings
 
 import pytest
@@ -23,6 +24,14 @@ def built(folder):
 def load_in_silence(folder):
     with warnings.catch_warnings(action="error"):
         return rso.load("mine", folder.path)
+
+
+def test_scores_without_folders_as_release_1_wrote_them_lead_to_their_episodes(built):
+    expected = load_in_silence(built).episodes(operator="f", seed=1)
+    scores = built.read("studies/mine/scores.csv").drop(columns="folder")
+    scores.to_csv(built / "results/studies/mine/scores.csv", index=False)
+    shutil.rmtree(built / "results/.receipts")
+    assert load_in_silence(built).episodes(operator="f", seed=1).equals(expected)
 
 
 def test_tables_of_two_runs_are_refused(built):
