@@ -135,7 +135,7 @@ def estimate_in(folder: str) -> str:
     """Quote the CPU time that the last run in a folder said it would take, with compiling."""
     said = Path(folder, "console").read_text()
     found = re.search(r"about ([\d,]+ \w+) of CPU time.*adds about ([\d,]+ \w+)", said)
-    return f"estimated at {found[1]} + {found[2]}" if found else "no estimate"
+    return f"estimated at {found[1]} + {found[2]}" if found else ""
 
 
 def stored_in(folder: str) -> tuple[int, int, int]:

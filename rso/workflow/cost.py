@@ -17,7 +17,7 @@ Episodes = Literal["short", "usual", "longest"]
 
 _SECONDS_PER_TRIAL = 0.001  # to set it up, store it and read it
 _SECONDS_PER_EPISODE = 7e-7  # to write it to a full file and read it
-_SECONDS_TO_START = 2
+_SECONDS_TO_START = 5  # and to summarise and draw
 # For each loop, and for each operator.
 _SECONDS_TO_COMPILE, _SECONDS_TO_LINK = 5, 0.3
 _BYTES_PER_BLOCK = 4096  # which holds a short file
@@ -91,7 +91,7 @@ def _seconds_to_compile(settings: Iterable[Setting]) -> float:
 
 def duration(seconds: float) -> str:
     size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 10_800 else (3600, "h")
-    return f"{math.ceil(seconds / size):,} {unit}"
+    return f"{max(1, round(seconds / size)):,} {unit}"
 
 
 def _counted(trials: Trials) -> dict[tuple[Setting, bool], float]:
