@@ -42,7 +42,6 @@ def main(
         project.init(Path())
     path = _write(draft)
     print(f"Wrote {path}. To go on from there, edit it and use `rso run {path}`.", file=sys.stderr)
-    print("Checking the operator. The first time, that compiles each task.", file=sys.stderr)
     return run.main(path, remarks=draft.remarks, **options)
 
 

@@ -1,6 +1,7 @@
 """`rso run`: build the page of each study in a config file, and print the answers."""
 
 import json
+import sys
 import textwrap
 from collections.abc import Sequence
 from contextlib import redirect_stderr
@@ -61,6 +62,7 @@ def build(targets: Sequence[str], options: Sequence[str]) -> bool:
     except SystemExit as refusal:
         reason = refusal.code if isinstance(refusal.code, str) else remarks.getvalue()
         raise RsoError(reason.strip().rpartition("rror: ")[2].partition("\n")[0]) from None
+    print("Checking the studies. The first time, that compiles each task.", file=sys.stderr)
     try:
         return args_to_api(parsed, parser)
     except Exception as error:

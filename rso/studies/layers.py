@@ -12,9 +12,9 @@ from rso.studies.reading import read_config
 
 # An entry with one of these keys is whole, and inherits nothing from its namesake.
 _WHOLE = {"operator", "learner", "target", "best_of", "closest_of"}
-# With their baselines. In configs for rso 3.0, each follows up a study that ends in `_search`.
-_ONCE_FOLLOW_UPS = {f"leaderboard_{each}": "bellman" for each in ("table", "tiles", "dqn")}
-_ONCE_FOLLOW_UPS |= {"ladders": "bellman", "best_agent": ""}
+RETIRED = Path(__file__).with_name("retired.yaml")
+
+Entries = dict[str, Any]  # studies or operators, by name
 
 
 class Layer(NamedTuple):
@@ -35,8 +35,9 @@ def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Conf
         for key, value in _in_words(layer.keys).items():
             base = merged.get(key) or {}
             if key in ("studies", "operators") and _are_mappings(base, value or {}):
-                entries = _migrated(value or {}, base) if key == "studies" else value or {}
-                value = base | _entries(key, base, entries, layer.folder)
+                if key == "studies":
+                    base, value = _with_retired_searches(base, value or {})
+                value = base | _entries(key, base, value or {}, layer.folder)
             elif (
                 key not in ("names", "colours", "reference_scores")
                 and base
@@ -49,20 +50,24 @@ def combine(defaults: Layer, layers: Sequence[Layer], model: type[Config] = Conf
     return validate(merged, model)
 
 
-def _migrated(studies: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
-    """Apply changes to one of 3.0's searches to today's study. A whole grid is followed up."""
-    studies = dict(studies)
-    for name, versus in _ONCE_FOLLOW_UPS.items():
-        old, own = f"{name}_search", _in_words(studies.get(name) or {})
-        if old in base or not _are_mappings(search := _in_words(studies.get(old)), own):
+def _with_retired_searches(base: Entries, studies: Entries) -> tuple[Entries, Entries]:
+    """Add to the base each of 3.0's searches that some studies change or follow up."""
+    base, studies = dict(base), {name: _in_words(study) for name, study in studies.items()}
+    parents = [study.get("best_of") for study in studies.values() if _are_mappings(study)]
+    for search in (name for name in map(str, [*studies, *parents]) if name.endswith("_search")):
+        if search not in (retired := read_config(RETIRED)["studies"]):
             continue
-        if _WHOLE.isdisjoint(search):
-            del studies[old]
-            studies[name] = {k: v for k, v in search.items() if k not in ("search", "seeds")} | own
-        else:
-            follow_up = {"best_of": old, "versus": versus or None}
-            studies[name] = follow_up if "tune" in own else follow_up | own
-    return studies
+        base.setdefault(search, retired[search])
+        follow_up = search.removesuffix("_search")
+        if search in studies and _searches_ranges(base.get(follow_up) or studies.get(follow_up)):
+            if follow_up not in base:  # today's has taken the place of an unedited copy
+                del studies[follow_up]
+            base[follow_up] = retired[follow_up]
+    return base, studies
+
+
+def _searches_ranges(study: Any) -> bool:
+    return _are_mappings(study) and "tune" in study
 
 
 def _give_seeds_to_verdicts(config: dict[str, Any]) -> None:

@@ -84,14 +84,8 @@ def merged_config(name: str, copy: Path) -> dict[str, Any]:
         for key, its_digest in _digests(own).items():
             if not any(version.get(key) == its_digest for version in versions):
                 entries[key] = own[key]
-        while parents := _followed_up(entries) & (own.keys() - entries.keys()):
-            entries |= {key: own[key] for key in parents}  # which today's version no longer has
     studies = {k.removeprefix(_STUDY): v for k, v in entries.items() if k.startswith(_STUDY)}
     return {"studies": studies} | {k: v for k, v in entries.items() if not k.startswith(_STUDY)}
-
-
-def _followed_up(entries: Mapping[str, Any]) -> set[str]:
-    return {f"{_STUDY}{each.get('best_of')}" for each in entries.values() if isinstance(each, dict)}
 
 
 def renew(folder: Path) -> Iterator[str]:

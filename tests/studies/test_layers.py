@@ -125,10 +125,21 @@ def test_what_yaml_would_misread_is_refused_with_its_place(text, message):
         read_text(text, "c.yaml")
 
 
-def test_a_change_to_a_search_of_release_3_holds_for_todays_study(plan):
-    found = plan(mine="studies: {leaderboard_tiles_search: {train_episodes: 5000, seeds: 6}}")
-    assert {each.budget.train_episodes for each in found.candidates("leaderboard_tiles")} == {5000}
-    assert found.config.looks("leaderboard_tiles") == [96]
+def test_a_change_to_a_search_of_release_3_applies_to_its_grid(plan):
+    found = plan(mine="studies: {ladders_search: {train_episodes: 5000, seeds: 6}}")
+    assert {each.budget.train_episodes for each in found.candidates("ladders")} == {5000}
+    assert {each.tuner.count_runs(0) for each in found.contests("ladders")} == {9 * 6}
+    assert found.config.studies["leaderboard_table"].tune
+
+
+@pytest.mark.parametrize(("more", "gamma"), [("", 0.99), ("ladders_search: {gamma: 0.5}", 0.5)])
+def test_a_search_of_release_3_can_still_be_followed_up(plan, more, gamma):
+    found = plan(
+        mine="studies: {mine: {best_of: ladders_search, environment: MountainCar-v0}}",
+        more=f"studies: {{{more}}}",
+    )
+    assert {each.keys["gamma"] for each in found.candidates("mine")} == {gamma}
+    assert bool(found.config.studies["ladders"].tune) == (not more)
 
 
 def test_a_grid_in_the_place_of_a_search_of_release_3_is_still_followed_up(plan):

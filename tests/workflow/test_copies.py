@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+from contextlib import chdir
 
 import pytest
 import yaml
 
 import rso
 from rso import project
+from rso.studies import layers
+from rso.studies.reading import read_config
 from rso.workflow import config_files
 from tests.helpers import ROOT
 
@@ -49,12 +52,17 @@ def test_a_copy_gives_todays_config_with_the_users_changes(tmp_path, origin, cha
     assert config_files.merged_config(NAME, copy) == with_studies(TODAY, **changes)
 
 
-@pytest.mark.usefixtures("upgraded")
-def test_a_study_that_is_gone_stays_while_a_users_follow_up_needs_it(tmp_path):
-    copy = write(tmp_path / "study", with_studies(EARLIER, mine={"best_of": "gone"}))
-    assert config_files.merged_config(NAME, copy) == with_studies(
-        TODAY, gone={}, mine={"best_of": "gone"}
+def test_a_search_that_was_edited_in_a_copy_from_release_3_is_still_followed_up(tmp_path):
+    studies = read_config(layers.RETIRED)["studies"]
+    copied = {name: studies[name] for name in ("ladders_search", "ladders")}
+    copied["ladders_search"]["search"] = 4
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/ladders.yaml").write_text(
+        yaml.safe_dump({"studies": copied}, sort_keys=False)
     )
+    with chdir(tmp_path):
+        plan = config_files.plan_of(config_files.default_layer(), [])
+    assert {each.tuner.draws for each in plan.contests("ladders")} == {4}
 
 
 def test_only_a_copy_without_changes_is_replaced(upgraded):
