@@ -45,15 +45,17 @@ FIGURES = {
 
 
 def table(name: str) -> pd.DataFrame:
-    found = read_table(_result(name))
-    if QUICK_LOOK in found:
-        sys.exit(f"results/{name} is a quick look. The docs need results at full size.")
-    return found
+    return _at_full_size(name, read_table(_result(name)))
 
 
 def words(name: str) -> dict[str, Any]:
-    table(name.removesuffix(".json").removesuffix("/answer") + ".csv")  # to refuse a quick look
-    return json.loads(_result(name).read_bytes())
+    return _at_full_size(name, json.loads(_result(name).read_bytes()))
+
+
+def _at_full_size(name: str, result: Any) -> Any:
+    if QUICK_LOOK in result:
+        sys.exit(f"results/{name} is a quick look. The docs need results at full size.")
+    return result
 
 
 def _result(name: str) -> Path:

@@ -206,7 +206,9 @@ def _advice_on_tuning(study: Analysis) -> Iterator[str]:
 
 
 def _whose(searches: Searches) -> str:
-    return f"{searches.row['method']} on {listing(searches.runs['environment'].unique())}"
+    row, runs = searches.row, searches.runs
+    tasks = runs["environment"].unique() if runs["tuned_on"].nunique() > 1 else [row["task_name"]]
+    return f"{row['method']} on {listing(tasks)}"
 
 
 def unfairness(study: Analysis) -> Iterator[str]:

@@ -171,9 +171,10 @@ def listing(words: Iterable[str], none: str = "none") -> str:
 
 
 def first_few(words: Iterable[str], most: int = 3) -> str:
-    """Join words as in `a, b, c and 4 more`, each once."""
+    """Join words as in `a, b, c and 4 more`, each once. Semicolons part those with commas."""
     words = list(dict.fromkeys(words))
-    return listing(words if len(words) <= most else [*words[:most], f"{len(words) - most:,} more"])
+    shown = words if len(words) <= most else [*words[:most], f"{len(words) - most:,} more"]
+    return "; ".join(shown) if any(", " in each for each in shown) else listing(shown)
 
 
 def counted(count: int, noun: str) -> str:
