@@ -111,6 +111,7 @@ def paper(peer: Speed) -> Iterator[str]:
         return f"{steps / usage.cpu / peer.rate:.2f} × JAX's steps per CPU second"
 
     first = cold("all", "--cores=2", compiles=True)
+    cold("all", "--cores=2")  # which fills the usual cache, if that is empty
     two, one = cold("all", "--cores=2"), cold("all", "--cores=1")
     yield first.row("`all`, with an empty cache", rate(first))
     yield two.row("`all`, with compiled code kept", rate(two))

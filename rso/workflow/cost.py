@@ -14,10 +14,11 @@ from rso.storage.trial import Stored, Trial
 # In a mapping, each trial or search stands for so many like it.
 Trials = Iterable[Stored] | Mapping[Stored, float]
 Episodes = Literal["short", "usual", "longest"]
+Kind = Literal["full", "short", "search"]  # a trial by its file, or a run of a search
 
 _SECONDS_PER_TRIAL = 0.001  # to set it up, store it and read it
-_SECONDS_PER_EPISODE = 7e-7  # to write it to a full file and read it
-_SECONDS_TO_START = 5  # and to summarise and draw
+_SECONDS_PER_EPISODE = 1.5e-6  # to write it to a full file and read it
+_SECONDS_TO_START = 8  # and to summarise and draw
 # For each loop, and for each operator.
 _SECONDS_TO_COMPILE, _SECONDS_TO_LINK = 5, 0.3
 _BYTES_PER_BLOCK = 4096  # which holds a short file
@@ -36,6 +37,7 @@ _EPISODE_STEPS = {
     "MaximisationBias-v0": (2, 1),
 }
 _HALFWAY = 300  # episodes of training, after which the mean length lies between those two
+_SEARCHES_LEARN = 0.6  # of what a good setting does, since they try poor ones too
 
 _SECONDS_BETWEEN_REPORTS = 1
 _SECONDS_TO_TRUST_THE_CLOCK = 10  # until then, the estimate counts for more than the pace so far
@@ -44,9 +46,9 @@ _SECONDS_TO_TRUST_THE_CLOCK = 10  # until then, the estimate counts for more tha
 def seconds(trials: Trials, episodes: Episodes = "usual") -> float:
     """Estimate the CPU time of trials and searches, if their episodes are of this length."""
     total = 0.0
-    for (setting, writes_episodes), count in _counted(trials).items():
-        length = _episode_length(setting, episodes)
-        per_step = setting.seconds_per_step + writes_episodes * _SECONDS_PER_EPISODE / length
+    for (setting, kind), count in _counted(trials).items():
+        length = _episode_length(setting, episodes, kind)
+        per_step = setting.seconds_per_step + (kind == "full") * _SECONDS_PER_EPISODE / length
         total += count * (setting.budget.steps(length) * per_step + _SECONDS_PER_TRIAL)
     return total
 
@@ -94,15 +96,16 @@ def duration(seconds: float) -> str:
     return f"{max(1, round(seconds / size)):,} {unit}"
 
 
-def _counted(trials: Trials) -> dict[tuple[Setting, bool], float]:
-    """Count each setting's trials, apart by whether their episodes are written."""
-    counts: dict[tuple[Setting, bool], float] = defaultdict(float)
+def _counted(trials: Trials) -> dict[tuple[Setting, Kind], float]:
+    """Count each setting's trials of each kind. A search shares its runs among its settings."""
+    counts: dict[tuple[Setting, Kind], float] = defaultdict(float)
     for each, count in trials.items() if isinstance(trials, Mapping) else ((t, 1) for t in trials):
-        counts[each.setting, _writes_episodes(each)] += count * each.count_trials
+        for setting in each.settings:
+            counts[setting, _kind_of(each)] += count * each.count_trials / len(each.settings)
     return counts
 
 
-def _episode_length(setting: Setting, episodes: Episodes) -> float:
+def _episode_length(setting: Setting, episodes: Episodes, kind: Kind) -> float:
     """Guess the mean steps of an episode. In an unknown environment, it may reach the limit."""
     task, budget = setting.task, setting.budget
     if episodes != "longest" and task.environment in _EPISODE_STEPS:
@@ -110,21 +113,24 @@ def _episode_length(setting: Setting, episodes: Episodes) -> float:
         trained = budget.train_episodes or (budget.train_steps or 0) / first
         # Changed physics with a longer time limit, such as a shorter time step, stretch an episode.
         stretch = max(1, task.limit / task.loaded.max_steps) if task.physics else 1
-        return min(task.limit, stretch * (last + (first - last) * _HALFWAY / (_HALFWAY + trained)))
+        learned = trained / (_HALFWAY + trained) * (_SEARCHES_LEARN if kind == "search" else 1)
+        return min(task.limit, stretch * (first + (last - first) * learned))
     if episodes == "short" and task.loaded.shortest_episode:
         return min(task.limit, task.loaded.shortest_episode)
     return task.limit
 
 
-def _writes_episodes(stored: Stored) -> bool:
-    return isinstance(stored, Trial) and not stored.is_short
+def _kind_of(stored: Stored) -> Kind:
+    if not isinstance(stored, Trial):
+        return "search"
+    return "short" if stored.is_short else "full"
 
 
 def _file_bytes(stored: Stored) -> float:
-    setting = stored.setting
-    budget, length = setting.budget, _episode_length(setting, "short")
+    setting, kind = stored.setting, _kind_of(stored)
+    budget, length = setting.budget, _episode_length(setting, "short", kind)
     table = budget.keep_table * setting.learner.cost(setting.task).bytes_learned
-    episodes = _writes_episodes(stored) * budget.steps(length) / length
+    episodes = (kind == "full") * budget.steps(length) / length
     rows = _BYTES_PER_EPISODE * episodes + _BYTES_PER_RUN * (stored.count_trials - 1)
     return _BYTES_PER_BLOCK + rows + table
 

@@ -185,6 +185,8 @@ class Run:
             return is_due
         if job.is_pack:
             return self.backlog.has_work(job.outputs[0])
+        if not all(Path(output).exists() for output in job.outputs):
+            return True  # with no need to look at its trials
         with suppress(*UNDECIDED):
             made_from = [*_contents(job), *self._made_from(job)]
             return not receipts.is_up_to_date(job.outputs, made_from)

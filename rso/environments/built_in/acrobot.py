@@ -14,7 +14,7 @@ observations = [(-1.0, 1.0)] * 4 + [(-6.0, 6.0), (-12.0, 12.0)]
 max_steps = 500
 score = "steps"
 bins = (4, 4, 4, 4, 8, 8)
-seconds_per_step = 4.5e-8
+seconds_per_step = 5.5e-8
 
 
 def reset(rng: np.random.Generator, low: float = -0.1, high: float = 0.1) -> Four:

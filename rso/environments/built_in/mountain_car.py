@@ -12,6 +12,7 @@ FIRST_START, LAST_START = -0.6, -0.4
 actions = 3
 max_steps = 200
 score = "steps"
+seconds_per_step = 4e-9
 
 State = tuple[float, float]  # position and velocity
 

@@ -72,7 +72,7 @@ class TileCoding(TemporalDifference):
         return grid_of(task.ranges, self.tiles, self.shape(task)[1:])
 
     def cost(self, task: Task) -> Cost:
-        per_tiling = 6e-10 * (len(self.tiles) + task.loaded.actions * self.estimate_count)
+        per_tiling = 8e-10 * (len(self.tiles) + task.loaded.actions * self.estimate_count)
         if self.lambda_:
             per_tiling += 3e-8
         weights = self.bytes_for(task, math.prod(self.shape(task)))

@@ -174,7 +174,9 @@ def first_few(words: Iterable[str], most: int = 3) -> str:
     """Join words as in `a, b, c and 4 more`, each once. Semicolons part those with commas."""
     words = list(dict.fromkeys(words))
     shown = words if len(words) <= most else [*words[:most], f"{len(words) - most:,} more"]
-    return "; ".join(shown) if any(", " in each for each in shown) else listing(shown)
+    if len(shown) > 1 and any(", " in each for each in shown):
+        return f"{'; '.join(shown[:-1])}; and {shown[-1]}"
+    return listing(shown)
 
 
 def counted(count: int, noun: str) -> str:
