@@ -25,7 +25,7 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readmes_speeds_are_those_of_the_performance_page():
     text = (ROOT / "README.md").read_text()
-    altered = re.sub(r"in a table learns [\d.]+", "in a table learns 99", text)
+    altered = re.sub(r"learns [\d.]+ times", "learns 99 times", text)
     assert altered != text
     assert GENERATE["filled"](altered, only=["speed.md.jinja"]) == text
 

@@ -43,7 +43,7 @@ def _run(wanted: Sequence[Trial], name: str) -> list[Result]:
 
     def report(share: float) -> None:
         nonlocal last
-        if time.monotonic() - last > SECONDS_BETWEEN_REPORTS:
+        if share < 1 and time.monotonic() - last > SECONDS_BETWEEN_REPORTS:
             last = time.monotonic()
             print(f"{name}: {share:.0%} of training is done", file=sys.stderr, flush=True)
 
