@@ -65,7 +65,12 @@ def everything_in(result):
     [
         (90, of_a_table, {"operator": "clipped_advantage", "bins": 12, "reward_noise": 0.1}),
         (6, of_a_table, {"operator": "clipped_advantage", "bins": 4}),  # where some are blind
-        (50, of_a_softmax, {"operator": "consistent", "exploration": "softmax"} | N_STEP | NOISE),
+        pytest.param(
+            50,
+            of_a_softmax,
+            {"operator": "consistent", "exploration": "softmax"} | N_STEP | NOISE,
+            marks=pytest.mark.exhaustive,
+        ),
         (20, of_tiles, {"learner": "tile_coding", "operator": "sarsa", "observation_noise": 0.01}),
         (
             10,

@@ -79,8 +79,8 @@ def test_every_setting_keeps_its_path(monkeypatch):
 @pytest.mark.parametrize(
     "case",
     [
-        *SETTINGS[::2],
-        *(pytest.param(case, marks=pytest.mark.exhaustive) for case in SETTINGS[1::2]),
+        pytest.param(case, marks=[pytest.mark.exhaustive] if index % 4 else [])
+        for index, case in enumerate(SETTINGS)
     ],
     ids=lambda case: case["folder"],
 )
