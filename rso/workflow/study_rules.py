@@ -33,6 +33,13 @@ _DATA_READERS = {
 }
 
 
+class _DataFile(str):
+    """The path of such a file. A receipt has its name and its content, wherever it lies."""
+
+    def __repr__(self) -> str:
+        return Path(self).name
+
+
 def scores_in(directory: str) -> list[str]:
     return [f"{directory}/summary.csv", f"{directory}/scores.csv"]
 
@@ -155,7 +162,7 @@ class StudyRules:
 
     def data_file(self, name: str) -> str:
         _DATA_READERS[name](path := self.run.data_file(name))
-        return path
+        return _DataFile(path)
 
     def presentation(self, study: str) -> Presentation:
         config = self.config
