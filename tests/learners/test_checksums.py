@@ -79,7 +79,7 @@ def test_every_setting_keeps_its_path(monkeypatch):
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, marks=[pytest.mark.exhaustive] if index % 4 else [])
+        pytest.param(case, marks=[pytest.mark.exhaustive] if index % 8 else [])
         for index, case in enumerate(SETTINGS)
     ],
     ids=lambda case: case["folder"],

@@ -83,7 +83,9 @@ def test_any_size_and_place_of_observations_is_learned_or_refused_with_a_remedy_
     assert set(outcomes) == {10, "refused"}
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize(
+    "learner", ["table", "tiles", "reinforce", pytest.param("dqn", marks=pytest.mark.exhaustive)]
+)
 def test_a_blind_dimension_beside_a_sighted_one_is_named(learner):
     box, cues = [[-1e10, 1e10], [-1, 1], [-1, 1]], [[50, -1, 0.5], [51, 1, 0.5]]
     keys = LEARNERS[learner] | {"gamma": 1 if learner == "reinforce" else 0}
@@ -105,6 +107,7 @@ def test_bounds_that_scale_a_networks_inputs_make_another_setting():
     assert raw.learner.preferences(raw.task, identity, seen).tolist() == [[0], [3]]
 
 
+@pytest.mark.exhaustive
 def test_a_network_is_refused_exactly_when_no_update_could_use_a_learned_target():
     random, outcomes = np.random.default_rng(1), set()
     for start, every, copy_every, episodes in random.integers(1, 40, (40, 4)).tolist():
@@ -131,6 +134,7 @@ def test_a_quick_look_at_a_network_still_updates_and_copies():
     assert (found.keys["train_every"], found.keys["target_every"]) == (10, 18)
 
 
+@pytest.mark.exhaustive
 def test_a_quick_look_at_a_network_learns_although_its_first_episodes_are_short():
     keys = {"learner": "dqn", "environment": "CartPole-v1", "train_episodes": 1000, "scale": 0.01}
     assert rso.run("bellman", **keys).score > 0

@@ -29,12 +29,8 @@ def study(folder):
     return folder
 
 
-@pytest.mark.long
-@pytest.mark.parametrize(
-    "packing",
-    [pytest.param([], marks=pytest.mark.exhaustive), PACKED],
-    ids=["a job each", "packed"],
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("packing", [[], PACKED], ids=["a job each", "packed"])
 def test_what_a_forced_rerun_replaced_never_comes_back(study, packing):
     def scores_after(operator, *arguments):
         study.write("ops.py", operator)

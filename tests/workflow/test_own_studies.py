@@ -181,6 +181,7 @@ def test_a_users_environment_with_both_learners(folder):
     assert "<b>$x" not in (folder / "results/studies/mine/report.html").read_text()
 
 
+@pytest.mark.exhaustive
 def test_without_the_default_profile_jobs_get_processes_and_the_same_results(folder):
     folder.configure(operator="bellman", seeds=1)
     folder.mine()
