@@ -100,8 +100,10 @@ def _counted(trials: Trials) -> dict[tuple[Setting, Kind], float]:
     """Count each setting's trials of each kind. A search shares its runs among its settings."""
     counts: dict[tuple[Setting, Kind], float] = defaultdict(float)
     for each, count in trials.items() if isinstance(trials, Mapping) else ((t, 1) for t in trials):
-        for setting in each.settings:
-            counts[setting, _kind_of(each)] += count * each.count_trials / len(each.settings)
+        settings, kind = each.settings, _kind_of(each)
+        share = count * each.count_trials / len(settings)
+        for setting in settings:
+            counts[setting, kind] += share
     return counts
 
 

@@ -84,7 +84,11 @@ def test_any_size_and_place_of_observations_is_learned_or_refused_with_a_remedy_
 
 
 @pytest.mark.parametrize(
-    "learner", ["table", "tiles", "reinforce", pytest.param("dqn", marks=pytest.mark.exhaustive)]
+    "learner",
+    [
+        pytest.param(each, marks=pytest.mark.exhaustive) if each == "dqn" else each
+        for each in LEARNERS
+    ],
 )
 def test_a_blind_dimension_beside_a_sighted_one_is_named(learner):
     box, cues = [[-1e10, 1e10], [-1, 1], [-1, 1]], [[50, -1, 0.5], [51, 1, 0.5]]
