@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from rso.learners.setting import Setting
-from rso.project import WORKFLOW
+from rso.project import SHIPPED, WORKFLOW
 from rso.storage.lock import SCRATCH
 from rso.usercode.fingerprint import as_it_is, digest, is_current, of_hash
 from rso.usercode.isolation import PACKAGE, hash_of, shown
@@ -23,6 +23,7 @@ RECEIPTS = "results/.receipts"
 _RESULTS = "results/"
 
 _NOTES = f"{SCRATCH}/sources"
+_IN_RSO = "<rso>/"  # begins the name of a config that ships with rso
 
 
 @cache
@@ -107,8 +108,8 @@ class Sources:
     """The config files of a run, and rso itself, as they were when it began."""
 
     def __init__(self, configs: Iterable[str | Path]) -> None:
-        names = [shown(str(Path(file).resolve())) for file in configs]
-        self._shared = {name: as_it_is(name) for name in [*names, "<package rso>"]}
+        names = [*map(_name_of, configs), "<package rso>"]
+        self._shared = {name: as_it_is(_located(name)) for name in names}
         self._noted: set[str] = set()
 
     def note(self, study: str, settings: Iterable[Setting]) -> None:
@@ -132,4 +133,16 @@ def changed(study: str, root: Path) -> list[str]:
         sources = json.loads((root / _NOTES / f"{study}.json").read_text())
     except (OSError, ValueError):  # it was built elsewhere, or the run was killed
         return []
-    return [name for name, then in sources.items() if not is_current(name, then, root)]
+    return [name for name, then in sources.items() if not is_current(_located(name), then, root)]
+
+
+def _name_of(config: str | Path) -> str:
+    """Name a config so that it is found again after the study folder has moved."""
+    path = Path(config).resolve()
+    if path.parent == SHIPPED / "config" and not path.is_relative_to(Path.cwd()):
+        return f"{_IN_RSO}{path.relative_to(SHIPPED)}"
+    return shown(str(path))
+
+
+def _located(name: str) -> str:
+    return str(SHIPPED / name.removeprefix(_IN_RSO)) if name.startswith(_IN_RSO) else name

@@ -6,6 +6,7 @@ import warnings
 import pytest
 
 import rso
+from rso.workflow import receipts
 
 VERDICTS = "results/studies/mine/verdicts.csv"
 
@@ -59,3 +60,13 @@ def test_an_old_study_loads_and_says_what_has_changed(built):
     built.edit("ops.py", "min", "max")
     assert "Nothing to be done" in built.mine()
     assert load_in_silence(built).changed == []
+
+
+def test_a_moved_folder_loads_in_silence_until_rsos_own_config_changes(built, monkeypatch):
+    moved = shutil.copytree(built.path, built.path.with_name(f"{built.path.name}_moved") / "deeper")
+    assert rso.load("mine", moved).changed == []
+    upgraded = shutil.copytree(receipts.SHIPPED / "config", moved / "upgraded/config")
+    (upgraded / "config.yaml").write_text("seeds: 7")
+    monkeypatch.setattr(receipts, "SHIPPED", upgraded.parent)
+    with pytest.warns(UserWarning, match=r"since it was built: <rso>/config/config.yaml\."):
+        rso.load("mine", moved)
