@@ -53,6 +53,16 @@ def test_winners_pile_up_only_where_the_best_lies_beyond_the_range(tmp_path, bes
     assert ["α = 0.02 for" in each for each in advice(study, "pile up")] == [True] * piles
 
 
+def test_advice_on_tuning_tells_apart_the_tasks_of_one_environment(tmp_path):
+    def score(keys):
+        best = 0.001 if keys["sticky_actions"] else 0.1
+        return 100 + 20 * abs(math.log(keys["alpha"] / best))
+
+    keys = {"alpha": {"min": 0.02, "max": 0.5}, "epsilon": 0.1, "sticky_actions": [0, 0.25]}
+    (line,) = advice(on_ranges(tmp_path, score, **keys), "pile up")
+    assert "for Bellman on MountainCar-v0, sticky actions = 0.25 (" in line
+
+
 @pytest.mark.parametrize("slope", [0, 200])
 def test_a_search_that_still_improves_is_said_not_to_have_levelled_off(tmp_path, slope):
     def score(keys):

@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -35,6 +36,15 @@ def test_a_batch_mixes_settings_that_differ_only_in_numbers():
     )
     found = batches([Trial.of(each, seed) for each in grid for seed in range(5)])
     assert [len({trial.setting for trial in batch}) for batch in found] == [6, 6]
+
+
+def test_a_lone_trial_reports_its_progress_only_while_it_trains(monkeypatch, capsys):
+    monkeypatch.setattr("rso.storage.computing.SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr("rso.learners.trials._SECONDS_PER_CALL", 0)
+    compute([Trial.of(setting(train_episodes=4, test_episodes=2, max_steps=10), 0)])
+    shares = [int(each) for each in re.findall(r"(\d+)% of training", capsys.readouterr().err)]
+    assert shares == sorted(shares)
+    assert shares[-1] == 75
 
 
 def test_a_job_for_each_trial_stores_the_same_bytes_alone_as_with_its_siblings(folder):

@@ -117,6 +117,7 @@ def test_a_notebook_gets_the_numbers_of_the_command(here, notebook, monkeypatch,
     options = ["--environment", "coin:Coin-v0", "--tune", "2", "--config", "scale=0.002"]
     status, output = warm.run("rso", [*COMMAND, *options], here)
     assert status == 0, output
+    assert output.splitlines()[1].startswith("Checking the studies.")
     assert "bonus = 0.0 stayed fixed" in output and "pull =" not in output
     assert "results/studies/cautious/report.html" in output
     assert "Job stats" not in output and "rofile" not in output
