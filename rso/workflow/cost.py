@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -160,7 +160,7 @@ class Progress:
             if self._total != before and self._began is not None:
                 self._report()
 
-    def add(self, done: Sequence[Stored] = ()) -> None:
+    def add(self, done: Trials = ()) -> None:
         """Count these trials or searches as done. The first call starts the clock."""
         with self._lock:
             is_first = self._began is None

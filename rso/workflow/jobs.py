@@ -19,6 +19,7 @@ from rso.storage.trial import Stored, Trial
 from rso.tuning.search import Outcomes, Search, outcome_of, outcomes_in, winners_in
 from rso.tuning.tuner import Run, Winners
 from rso.usercode.fingerprint import digest
+from rso.workflow.cost import Trials, count_trials
 from rso.workflow.packs import Pack, Siblings, batches, computed_together
 
 _FAILURES_SHOWN = 5
@@ -59,7 +60,7 @@ def _handed_over(path: str) -> Path:
     return Path(SCRATCH, "run-trials", digest([path]))
 
 
-def run_pack(pack: Pack, done: str, on_batch: Callable[[Sequence[Stored]], None]) -> None:
+def run_pack(pack: Pack, done: str, on_batch: Callable[[Trials], None]) -> None:
     """Run a pack's trials or searches, except those that another job or attempt finished."""
     failures = []
     for planned in pack:
@@ -67,7 +68,7 @@ def run_pack(pack: Pack, done: str, on_batch: Callable[[Sequence[Stored]], None]
         on_batch(list(finished))
         batch = [each for each in planned if each not in finished]
         if searches := [each for each in batch if isinstance(each, Search)]:
-            run_searches(searches, on_batch)
+            run_searches(searches, lambda runs: on_batch(_shares_of(searches, len(runs))))
         results = computed_together(trials := [each for each in batch if isinstance(each, Trial)])
         for trial in trials:
             try:
@@ -81,6 +82,11 @@ def run_pack(pack: Pack, done: str, on_batch: Callable[[Sequence[Stored]], None]
     if failures:
         raise RsoError("\n".join(failures))
     Path(done).touch()
+
+
+def _shares_of(searches: Sequence[Stored], runs: int) -> dict[Stored, float]:
+    """Express runs as shares of their searches, so that they cost what the estimate allowed."""
+    return dict.fromkeys(searches, runs / count_trials(searches)) if runs else {}
 
 
 def write_pack(pack: Pack, done: str) -> None:

@@ -7,8 +7,8 @@ import pytest
 
 from rso.storage import store
 from rso.tuning.search import outcomes_in
-from rso.workflow import jobs
-from rso.workflow.jobs import run_searches
+from rso.workflow import cost, jobs
+from rso.workflow.jobs import run_pack, run_searches
 from tests.helpers import plan_of_studies
 
 LAKE = {"environment": "FrozenLake-v1", "train_episodes": 60, "test_episodes": 20, "gamma": 0.99}
@@ -152,3 +152,10 @@ def test_one_setting_runs_where_tasks_train_for_different_lengths():
     grid |= {"test_episodes": 5, "seeds": 2, "variants": variants}
     final = {"best_of": "grid", "one_setting": True, "versus": "bellman", "searches": 2}
     assert run(plan_of_studies(grid=grid, s=final)) == 2 * 2 * (2 * 2 * 2)
+
+
+def test_the_progress_of_searches_adds_up_to_their_estimate():
+    searches, reported = plan_of_studies(s=TUNED).searches("s", 1), []
+    run_pack([searches], "done", reported.append)
+    assert sum(map(cost.count_trials, reported)) == cost.count_trials(searches)
+    assert sum(map(cost.seconds, reported)) == pytest.approx(cost.seconds(searches))
